@@ -1,0 +1,1 @@
+"""Hydra configs. This file makes the folder a part of the wheel."""

@@ -1,0 +1,2 @@
+# A pretrained encoder with its own tokenizer: encoder.name is a hub name or a folder.
+kind: hub

@@ -1,0 +1,3 @@
+# @package _global_
+# Any treebank: pass data.treebank=NAME_OR_FOLDER. The tokenizer and the schedule follow from the data.
+name: mini

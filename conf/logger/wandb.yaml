@@ -1,0 +1,2 @@
+# CSV files are still written. Needs the `wandb` extra.
+wandb: true

@@ -1,0 +1,2 @@
+# WordPiece for text with spaces, characters for Han text, Unigram for the rest.
+kind: auto

@@ -1,0 +1,2 @@
+# Japanese short units, then WordPiece. Needs the `japanese` extra.
+kind: mecab

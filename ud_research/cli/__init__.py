@@ -1,0 +1,1 @@
+"""Hydra entry points and ordinary commands."""

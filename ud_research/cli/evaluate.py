@@ -1,0 +1,54 @@
+"""`ud-research evaluate` and `evaluate.py`: a saved model on any annotated data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import cast
+
+from omegaconf import DictConfig, OmegaConf
+
+from ud_research.cli.composing import run_hydra
+from ud_research.corpus.splits import read_split
+from ud_research.corpus.treebanks import SPLITS, DataOptions, split_files
+from ud_research.errors import InputError
+from ud_research.evaluation.report import conditions_report
+from ud_research.files import write_json
+from ud_research.loading import load_parser
+from ud_research.pipeline.conditions import check_conditions, score_split
+
+
+@dataclass
+class EvaluateConfig:
+    model: str | None = None  # a run folder or its model/ folder
+    data: DataOptions = field(default_factory=DataOptions)
+    splits: list[str] = field(default_factory=lambda: ["test"])
+    conditions: list[str] = field(default_factory=lambda: ["raw", "gold"])  # gold+tags is the third
+    output_dir: str | None = None  # a new folder for metrics.json and predictions/
+    device: str = "cpu"
+    threads: int | None = None
+
+
+def main(argv: Sequence[str]) -> None:
+    run_hydra(task, "evaluate", EvaluateConfig, argv)
+
+
+def task(composed: DictConfig) -> None:
+    config = cast(EvaluateConfig, OmegaConf.to_object(composed))
+    if not config.model:
+        raise InputError("Name a model and its test data: model=RUN data.treebank=NAME_OR_FOLDER")
+    if not config.splits or set(config.splits) - set(SPLITS):
+        raise InputError(f"splits is a list of {', '.join(SPLITS)}.")
+    check_conditions(config.conditions)
+    output = Path(config.output_dir).expanduser() if config.output_dir else None
+    if output and (output / "metrics.json").exists():
+        raise InputError(f"{output} already holds results. Choose another output_dir.")
+    parser = load_parser(config.model, config.device, config.threads)
+    splits = {name: read_split(split_files(config.data, name, required=True)) for name in config.splits}
+    if not all(split.files for split in splits.values()):
+        raise InputError("Name the data to score: data.treebank=NAME_OR_FOLDER or data.test=[FILE]")
+    predictions = output and output / "predictions"
+    metrics = {name: score_split(parser, name, split, config.conditions, predictions) for name, split in splits.items()}
+    if output:
+        write_json(output / "data.json", {name: split.records for name, split in splits.items()})
+        write_json(output / "metrics.json", metrics)
+    print(conditions_report(metrics))

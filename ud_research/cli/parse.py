@@ -1,0 +1,81 @@
+"""`ud-research parse`: output is written as it is made, so memory does not grow with the input."""
+
+import io
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TextIO
+
+from ud_research.corpus.reading import read_lines
+from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.spacing import with_item
+from ud_research.drawing.terminal import tree_text
+from ud_research.errors import InputError
+from ud_research.files import STANDARD_INPUT, display_name, open_text, replacing
+from ud_research.loading import load_parser
+from ud_research.pipeline.document import sentence_record
+from ud_research.pipeline.parser import Parser, check_options
+
+_FORMATS = {
+    "conllu": str,
+    "json": lambda sentence: json.dumps(sentence_record(sentence), ensure_ascii=False) + "\n",
+    "tree": tree_text,
+}
+
+
+def main(arguments: Namespace) -> None:
+    keep = [column.strip().lower() for column in arguments.keep.split(",") if column.strip()]
+    check_options(arguments.input, keep)
+    files = arguments.files or [STANDARD_INPUT]
+    for name in files:
+        if name != STANDARD_INPUT and not os.path.exists(name):
+            raise InputError(f"There is no file {name}. To parse a string, pipe it in: echo TEXT | ud-research parse MODEL")
+        if name != STANDARD_INPUT and arguments.output and os.path.exists(arguments.output) and os.path.samefile(name, arguments.output):
+            raise InputError(f"{name} is both input and output. Choose another output file.")
+    parser = load_parser(arguments.model, arguments.device, arguments.threads)
+    with ExitStack() as stack:
+        output = _output(arguments.output, stack)
+        count = 0
+        for name in files:
+            first = count
+            for count, sentence in enumerate(_parse(parser, name, arguments, keep, first + 1), first + 1):
+                if count == first + 1 and len(files) > 1 and arguments.input != "conllu":
+                    sentence.comments.insert(0, "# newdoc id = " + " ".join(display_name(name).split()))
+                if arguments.offsets and arguments.input != "conllu":
+                    for token, words in sentence.tokens():
+                        token.misc = with_item(token.misc, f"TokenRange={words[0].start}:{words[0].end}")
+                output.write(_FORMATS[arguments.format](sentence))
+        output.flush()
+
+
+def _output(name: str | None, stack: ExitStack) -> TextIO:
+    if name in (None, "-"):
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        return sys.stdout
+    path = Path(str(name))
+    if path.is_file() or not path.exists():  # a failed run leaves the old file; pipes and devices cannot be replaced
+        path = stack.enter_context(replacing(path.resolve()))
+    return stack.enter_context(path.open("w", encoding="utf-8", newline="\n"))
+
+
+def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], first_id: int) -> Iterator[Sentence]:
+    with open_text(name, arguments.encoding) as file:
+        if arguments.input == "conllu":
+            yield from parser.annotate(read_lines(file, display_name(name)), keep)
+        else:
+            yield from parser.stream(_chunks(file), arguments.input, first_id)
+
+
+def _chunks(file: TextIO) -> Iterator[str]:
+    """The text, ending in a line break whether or not the editor saved one."""
+    last = "\n"
+    while chunk := file.read(1 << 15):
+        last = chunk[-1]
+        yield chunk
+    if last != "\n":
+        yield "\n"

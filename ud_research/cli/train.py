@@ -1,0 +1,53 @@
+"""`ud-research train` and `train.py`."""
+
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+
+from ud_research.cli.composing import run_hydra
+from ud_research.errors import InputError
+from ud_research.evaluation.report import conditions_report
+from ud_research.training.config import RunConfig
+from ud_research.training.run import train
+from ud_research.training.run_folder import job_folder, new_folder
+
+
+def main(argv: Sequence[str]) -> None:
+    OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True)
+    run_hydra(task, "train", RunConfig, argv)
+
+
+@cache
+def _sweep_folder(run_dir: str | None, sweep: str | None, name: str) -> str:
+    return str(Path(run_dir).expanduser() if run_dir else Path("runs") / sweep if sweep else new_folder(name))
+
+
+def task(composed: DictConfig) -> float | None:
+    """One job. It returns its best raw dev LAS, which a sweeper maximises."""
+    config = cast(RunConfig, OmegaConf.to_object(composed))
+    hydra = HydraConfig.get()
+    if hydra.mode != RunMode.MULTIRUN:
+        return _train_and_print(config)
+    sweep = Path(hydra.sweep.dir)
+    config.sweep = config.sweep or sweep.name
+    config.run_dir = str(job_folder(config, sweep))
+    try:
+        return _train_and_print(config)
+    except Exception as error:  # Hydra would say nothing until the last job has ended
+        cause = error if isinstance(error, InputError) else repr(error)
+        print(f"Job {hydra.job.num} ({hydra.job.override_dirname}) failed: {cause}", file=sys.stderr, flush=True)
+        raise
+
+
+def _train_and_print(config: RunConfig) -> float | None:
+    result = train(config)
+    if result.metrics:
+        print(conditions_report(result.metrics))
+    print(f"Saved in {result.folder}", flush=True)
+    return result.best_dev

@@ -1,0 +1,104 @@
+"""Lossless, checked reading of CoNLL-U. `str(sentence)` writes it back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from conllu.exceptions import ParseException
+from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_line
+
+from ud_research.corpus.sentence import Multiword, Sentence, Word
+from ud_research.errors import InputError
+from ud_research.files import display_name, open_text
+
+# The other columns stay strings: parsing them would lose repeated keys and empty values.
+_PARSERS: dict[str, Callable[[list[str], int], Any]] = {name: DEFAULT_FIELD_PARSERS[name] for name in ("id", "head")}
+
+
+def read_file(path: Path | str, encoding: str | None = None) -> list[Sentence]:
+    with open_text(path, encoding) as file:
+        return list(read_lines(file, display_name(path)))
+
+
+def read_lines(lines: Iterable[str], name: str = "CoNLL-U") -> Iterator[Sentence]:
+    """Sentences, as they are read. A fault raises `InputError` with `name`, line and cause."""
+    block: list[str] = []
+    number = 0
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            block.append(line.rstrip("\r\n"))
+        elif block:
+            yield _sentence(block, name, number - len(block))
+            block = []
+    if block:
+        yield _sentence(block, name, number + 1 - len(block))
+
+
+def _sentence(lines: list[str], name: str, first_line: int) -> Sentence:
+    sentence = Sentence([], origin=f"{name}:{first_line}")
+    word_lines = []
+    for number, line in enumerate(lines, first_line):
+        try:
+            _add_line(sentence, line)
+        except (ParseException, ValueError) as error:
+            raise InputError(f"{name}:{number}: {error}") from error
+        if len(word_lines) < len(sentence.words):
+            word_lines.append(number)
+    if not sentence.words:
+        raise InputError(f"{sentence.origin}: the sentence has no words")
+    if sentence.multiwords and (token := sentence.multiwords[-1]).last > len(sentence):
+        raise InputError(f"{name}:{number}: the sentence ends inside the multiword token {token.first}-{token.last}")
+    if fault := _tree_fault(sentence.words):
+        raise InputError(f"{name}:{word_lines[fault[0].id - 1]}: {fault[1]}")
+    return sentence
+
+
+def _add_line(sentence: Sentence, line: str) -> None:
+    if line[0] == "#":
+        if sentence.words or sentence.multiwords or sentence.empty_nodes:
+            raise ValueError("a comment inside a sentence (is a blank line missing before it?)")
+        sentence.comments.append(line)
+        return
+    if (count := line.count("\t") + 1) != 10:
+        hint = " (they are split by spaces, not tabs)" if count < 10 <= len(line.split()) else ""
+        raise ValueError(f"expected 10 tab-separated columns, found {count}{hint}")
+    row = list(parse_line(line, DEFAULT_FIELDS, _PARSERS).values())
+    if "" in row or not row[1].strip() or (row[6] is None and line.split("\t")[6] != "_"):
+        raise ValueError("a column is empty (write _ for no value)")
+    done = len(sentence.words)
+    open_until = sentence.multiwords[-1].last if sentence.multiwords else 0
+    match row[0]:
+        case int(number) if number == done + 1:
+            sentence.words.append(Word(*row))
+        case (first, "-", last) if first == done + 1:
+            if first <= open_until or first == last:
+                raise ValueError(f"the multiword token {first}-{last} overlaps another or holds only one word")
+            if row[2:5] + row[6:9] != ["_", "_", "_", None, "_", "_"]:
+                raise ValueError("a multiword token may only have FORM, FEATS and MISC")
+            sentence.multiwords.append(Multiword(first, last, row[1], misc=row[9], feats=row[5]))
+        case (after, ".", number) if after == done and number == len(sentence.empty_nodes.get(done, ())) + 1:
+            if sentence.multiwords and sentence.multiwords[-1].first > done:
+                raise ValueError("an empty node stands between a multiword token and its first word")
+            sentence.empty_nodes.setdefault(done, []).append(line)
+        case _:
+            found = line.partition("\t")[0]
+            raise ValueError(f"ID {found} is out of order: word {done + 1} comes next")
+
+
+def _tree_fault(words: list[Word]) -> tuple[Word, str] | None:
+    """A word whose head is impossible, and why. Heads may be missing."""
+    for word in words:
+        if word.head is not None and not 0 <= word.head <= len(words):
+            return word, f"HEAD {word.head} is out of range: the sentence has {len(words)} words"
+    reached_from = [0] * (len(words) + 1)
+    for word in words:
+        node: int | None = word.id
+        while node and not reached_from[node]:
+            reached_from[node] = word.id
+            node = words[node - 1].head
+        if node and reached_from[node] == word.id:
+            return words[node - 1], f"the heads form a cycle through word {node}"
+    roots = [word for word in words if word.head == 0]
+    if len(roots) > 1:
+        return roots[1], f"a second root: words {roots[0].id} and {roots[1].id} both have HEAD 0"
+    return None

@@ -1,0 +1,96 @@
+"""The data model, named after the CoNLL-U columns. An empty column is the string `_`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+TAG_COLUMNS = ("lemma", "upos", "xpos", "feats")
+
+
+@dataclass(slots=True)
+class Word:
+    """A syntactic word. After parsing text, `start` and `end` are its token's character offsets."""
+
+    id: int
+    form: str
+    lemma: str = "_"
+    upos: str = "_"
+    xpos: str = "_"
+    feats: str = "_"
+    head: int | None = None
+    deprel: str = "_"
+    deps: str = "_"
+    misc: str = "_"
+    start: int | None = None
+    end: int | None = None
+
+
+@dataclass(slots=True)
+class Multiword:
+    """A token that stands for the words `first` to `last`, such as *aux* for *à les*."""
+
+    first: int
+    last: int
+    form: str
+    misc: str = "_"
+    feats: str = "_"
+
+
+Token = Word | Multiword
+
+
+@dataclass(slots=True)
+class Sentence:
+    """`comments` and `empty_nodes` are whole lines, the latter keyed by the word they follow."""
+
+    words: list[Word]
+    multiwords: list[Multiword] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    empty_nodes: dict[int, list[str]] = field(default_factory=dict)
+    origin: str = field(default="", compare=False)  # "file:line", for messages
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __str__(self) -> str:
+        """The sentence in CoNLL-U, with its closing blank line."""
+        rows = [
+            f"{w.id}\t{w.form}\t{w.lemma}\t{w.upos}\t{w.xpos}\t{w.feats}\t"
+            f"{'_' if w.head is None else w.head}\t{w.deprel}\t{w.deps}\t{w.misc}"
+            for w in self.words
+        ]
+        for m in self.multiwords:
+            rows[m.first - 1] = f"{m.first}-{m.last}\t{m.form}\t_\t_\t_\t{m.feats}\t_\t_\t_\t{m.misc}\n{rows[m.first - 1]}"
+        for after in sorted(self.empty_nodes, reverse=True):
+            rows[after:after] = self.empty_nodes[after]
+        return "\n".join([*self.comments, *rows, "\n"])
+
+    def tokens(self) -> list[tuple[Token, list[Word]]]:
+        """Each surface token with its words."""
+        tokens: list[tuple[Token, list[Word]]] = [(word, [word]) for word in self.words]
+        for m in reversed(self.multiwords):
+            tokens[m.first - 1 : m.last] = [(m, self.words[m.first - 1 : m.last])]
+        return tokens
+
+    def comment(self, key: str) -> str | None:
+        """The value of `# key = value`, if the sentence has that comment."""
+        for line in self.comments:
+            name, equals, value = line[1:].partition("=")
+            if equals and name.strip() == key:
+                return value.strip()
+        return None
+
+    @property
+    def text(self) -> str:
+        """The forms joined by `SpaceAfter`."""
+        return "".join(token.form + " " * space_after(token) for token, _ in self.tokens()).rstrip(" ")
+
+    @property
+    def opens_paragraph(self) -> bool:
+        return any(line[1:].lstrip().startswith(("newpar", "newdoc")) for line in self.comments)
+
+
+def space_after(token: Token) -> bool:
+    return "SpaceAfter=No" not in token.misc or "SpaceAfter=No" not in token.misc.split("|")

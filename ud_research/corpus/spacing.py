@@ -1,0 +1,38 @@
+"""Whitespace in the MISC column, from which a parsed text can be rebuilt exactly."""
+
+import re
+from collections.abc import Iterable
+
+from ud_research.corpus.sentence import Sentence, space_after
+
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
+
+
+def escape(text: str) -> str:
+    return re.sub(r"[\s|\\\ufeff]", lambda m: _ESCAPES.get(m[0], f"\\u{ord(m[0]):04X}"), text)
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"\\u[0-9A-Fa-f]{4}|\\[strnp\\]", lambda m: _UNESCAPES.get(m[0]) or chr(int(m[0][2:], 16)), text)
+
+
+def gap_misc(gap: str) -> str:
+    """MISC for a token that is followed by the whitespace `gap`."""
+    return "_" if gap == " " else f"SpacesAfter={escape(gap)}" if gap else "SpaceAfter=No"
+
+
+def with_item(misc: str, item: str) -> str:
+    return item if misc == "_" else f"{misc}|{item}"
+
+
+def exact_text(sentences: Iterable[Sentence]) -> str:
+    """The text that was parsed, whitespace and all."""
+    parts = []
+    for sentence in sentences:
+        for token, _ in sentence.tokens():
+            items = {key: unescape(value) for key, _, value in (item.partition("=") for item in token.misc.split("|"))}
+            parts.append(items.get("SpacesBefore", ""))
+            parts.append(items.get("SpacesInToken", token.form))
+            parts.append(items.get("SpacesAfter", " " * space_after(token)))
+    return "".join(parts)

@@ -1,0 +1,92 @@
+"""Reading the training, dev and test data of a run."""
+
+import logging
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ud_research.corpus.reading import read_file
+from ud_research.corpus.running_text import Paragraph, paragraphs
+from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.treebanks import DataOptions, downloaded_release, split_files
+from ud_research.errors import InputError
+from ud_research.files import file_hash
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Split:
+    """The sentences of each file, and a record of where they came from."""
+
+    files: list[list[Sentence]] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for file in self.files for sentence in file]
+
+    @cached_property
+    def paragraphs(self) -> list[Paragraph]:
+        return [paragraph for file in self.files for paragraph in paragraphs(file)]
+
+
+def read_split(paths: Sequence[Path]) -> Split:
+    split = Split()
+    for path in paths:
+        sentences = read_file(path)
+        if not sentences:
+            raise InputError(f"{path} holds no sentences.")
+        if all(word.form == "_" for sentence in sentences for word in sentence):
+            raise InputError(
+                f"Every FORM in {path} is _: this treebank comes without its text. Its README says how to add it."
+            )
+        if odd := sum(s.text.split() != (s.comment("text") or s.text).split() for s in sentences):
+            log.warning("%s: `# text` disagrees with the forms in %d sentences. The forms are used.", path, odd)
+        split.files.append(sentences)
+        split.records.append(
+            {
+                "file": path.name,
+                "sha256": file_hash(path),
+                "release": downloaded_release(path.parent),
+                "words": sum(map(len, sentences)),
+            }
+        )
+    return split
+
+
+def read_splits(options: DataOptions) -> dict[str, Split]:
+    """Train, dev and test. Test may be empty; a missing dev split is held out from train."""
+    train, dev, test = (read_split(split_files(options, name, required=name == "train")) for name in ("train", "dev", "test"))
+    if not train.files:
+        raise InputError("No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER.")
+    trained_on = {record["sha256"] for record in train.records}
+    if both := [record["file"] for record in dev.records + test.records if record["sha256"] in trained_on]:
+        raise InputError(f"{both[0]} is both training and evaluation data. Pass data.dev=[] or data.test=[] to drop it.")
+    if not dev.files:
+        dev = _hold_out(train, options.held_out, options.seed)
+    return {"train": train, "dev": dev, "test": test}
+
+
+def _hold_out(train: Split, share: float, seed: int) -> Split:
+    """Move runs of sentences, which keep some context, from each training file to a new split."""
+    if not 0 < share < 1:
+        raise InputError(f"data.held_out must lie between 0 and 1, not {share}.")
+    dev = Split()
+    for index, sentences in enumerate(train.files):
+        size = max(1, min(20, len(sentences) // 100))
+        runs = -(-len(sentences) // size)
+        chosen = set(random.Random(seed).sample(range(runs), min(runs - 1, max(1, round(runs * share)))))
+        train.files[index] = [s for i, s in enumerate(sentences) if i // size not in chosen]
+        if held := [s for i, s in enumerate(sentences) if i // size in chosen]:
+            words = sum(map(len, held))
+            dev.files.append(held)
+            dev.records.append({**train.records[index], "words": words, "held_out": {"share": share, "seed": seed}})
+            train.records[index]["words"] -= words
+    if not dev.files:
+        raise InputError("There is no dev data, and one training sentence is too few to hold any out.")
+    log.info("No dev file: %d training sentences are held out as dev (data.seed=%d).", len(dev.sentences), seed)
+    return dev

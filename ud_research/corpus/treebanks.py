@@ -1,0 +1,100 @@
+"""Finding a treebank's files, on disk or by download."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from ud_research.corpus.download import RELEASE_FILE, download
+from ud_research.errors import InputError
+
+SPLITS = ("train", "dev", "test")
+SAMPLE = "sample"
+
+
+@dataclass
+class DataOptions:
+    """Which annotated data to use. A source is a treebank name or folder, `NAME:split`, or a file."""
+
+    treebank: Any = None  # one source or a list
+    train: list[str] | None = None  # these three replace the treebank's own splits
+    dev: list[str] | None = None
+    test: list[str] | None = None
+    release: str = "r2.17"
+    url: str = "https://github.com/UniversalDependencies/{name}/archive/refs/tags/{release}.tar.gz"
+    held_out: float = 0.1  # the share of the training data that serves as dev when there is none
+    seed: int = 0  # of that split; apart from the run's seed, so that runs share one dev set
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("UD_DATA") or user_cache_path("ud_research") / "treebanks").expanduser()
+
+
+def downloaded_release(folder: Path) -> str | None:
+    """The release of a folder that we downloaded. Of any other, only its hashes are known."""
+    marker = folder / RELEASE_FILE
+    return marker.read_text(encoding="utf-8").strip() if marker.is_file() else None
+
+
+def split_files(options: DataOptions, split: str, required: bool) -> list[Path]:
+    """The files of one split. A treebank may lack a split that is not `required`."""
+    named = getattr(options, split)
+    if named is not None:
+        return [path for source in named for path in _files(source, split, options, required=True)]
+    if options.treebank is None:
+        return []
+    sources = options.treebank if isinstance(options.treebank, list) else [options.treebank]
+    return [path for source in sources for path in _files(str(source), split, options, required)]
+
+
+def _files(source: str, split: str, options: DataOptions, required: bool) -> list[Path]:
+    if (path := Path(source).expanduser()).is_file():
+        return [path] if required else []
+    name, _, chosen = source.rpartition(":")
+    if chosen not in SPLITS:
+        name, chosen = source, split
+    elif not required:
+        return []
+    folder = _locate(name, options)
+    everything = sorted(folder.glob("*.conllu"))
+    files = [path for path in everything if _split_of(path) == chosen]
+    if required and not files:
+        raise InputError(
+            f"{folder} has no {chosen} file (such as xx-ud-{chosen}.conllu or {chosen}.conllu). It holds "
+            f"{', '.join(path.name for path in everything) or 'no .conllu file'}. "
+            f"To use other files, list them: data.{split}=[FILE,NAME:split]"
+        )
+    return files
+
+
+def _split_of(path: Path) -> str | None:
+    """The last split that a file's name mentions: `test_corpus-ud-train-a` is a training file."""
+    return next((part for part in reversed(re.split(r"[-_. ]", path.stem.lower())) if part in SPLITS), None)
+
+
+def _locate(name: str, options: DataOptions) -> Path:
+    if (folder := Path(name).expanduser()).is_dir() and name != SAMPLE:
+        return folder
+    if name == SAMPLE:
+        return Path(__file__).with_name(SAMPLE)
+    folder = data_folder() / name
+    if not folder.is_dir() and not re.fullmatch(r"UD_[\w-]+", name, re.ASCII):
+        raise InputError(
+            f"{name} is not a file, a folder, or a treebank in {data_folder()}. "
+            "Treebanks that can be downloaded have names like UD_French-Sequoia."
+        )
+    if options.release == "2.1":
+        raise InputError("data.release=2.1 may have been typed as 2.10: write r2.1 or r2.10.")
+    release = "r" + options.release.removeprefix("r")
+    if downloaded_release(folder) not in (None, release):
+        folder = data_folder() / release / name
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(f".{name}.lock")):
+            if not folder.is_dir():
+                download(options.url.format(name=name, release=release), folder, release)
+    return folder

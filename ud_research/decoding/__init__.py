@@ -1,0 +1,1 @@
+"""Decoders: they take scores and know nothing of the network."""

@@ -1,0 +1,44 @@
+"""Scores as text: the official script's layouts, and ours with one column for each condition."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ud_research.evaluation.metrics import METRICS, Score
+
+Summaries = Mapping[str, Mapping[str, Any] | None]  # by metric; None where the gold data lacks it
+_RULE = "-----------+-----------+-----------+-----------+-----------"
+
+
+def short_report(scores: Mapping[str, Score]) -> str:
+    names = {"LAS": "LAS F1 Score", "MLAS": "MLAS Score", "BLEX": "BLEX Score"}
+    return "\n".join(f"{name}: {100 * scores[metric].f1:.2f}" for metric, name in names.items())
+
+
+def verbose_report(scores: Mapping[str, Score]) -> str:
+    lines = ["Metric     | Precision |    Recall |  F1 Score | AligndAcc", _RULE]
+    for metric, score in scores.items():
+        values = [score.summary()[key] for key in ("precision", "recall", "f1", "aligned_accuracy")]
+        lines.append(f"{metric:11}|" + " |".join("" if value is None else f"{100 * value:10.2f}" for value in values))
+    return "\n".join(lines)
+
+
+def counts_report(scores: Mapping[str, Score]) -> str:
+    lines = ["Metric     | Correct   |      Gold | Predicted | Aligned", _RULE]
+    for metric, score in scores.items():
+        summary = score.summary()
+        aligned = summary["correct" if metric == "Words" else "aligned"] or ""
+        values = [summary["correct"], summary["gold"], summary["system"], aligned]
+        lines.append(f"{metric:11}|" + " |".join(f"{value:10}" for value in values))
+    return "\n".join(lines)
+
+
+def conditions_report(metrics: Mapping[str, Mapping[str, Summaries]]) -> str:
+    """F1 by split and condition. A dash marks a metric whose gold column is empty."""
+    columns = {f"{split} {name}": summaries for split, by in metrics.items() for name, summaries in by.items()}
+    widths = [max(len(title), 9) for title in columns]
+    lines = [f"{'F1':10}" + "".join(f" | {title:>{width}}" for title, width in zip(columns, widths, strict=True))]
+    lines.append("-" * 10 + "".join("-+-" + "-" * width for width in widths))
+    for metric in METRICS:
+        cells = [f"{100 * found['f1']:.2f}" if (found := column[metric]) else "-" for column in columns.values()]
+        lines.append(f"{metric:10}" + "".join(f" | {cell:>{width}}" for cell, width in zip(cells, widths, strict=True)))
+    return "\n".join(lines)

@@ -1,0 +1,89 @@
+"""Reading text, hashing, and writing so that a crash never leaves half a file."""
+
+import hashlib
+import io
+import json
+import os
+import shutil
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from ud_research.errors import InputError
+
+STANDARD_INPUT = "-"
+
+
+def display_name(path: Path | str) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]:
+    """Open a file, or standard input for `-`. The default is UTF-8 with or without a BOM."""
+    with io.TextIOWrapper(
+        sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb"), encoding or "utf-8-sig"
+    ) as file:
+        try:
+            yield file
+        except UnicodeError as error:
+            raise InputError(
+                f"{display_name(path)} is not {encoding or 'UTF-8'} text. Convert it to UTF-8, or pass "
+                "--encoding (such as utf-16, shift_jis or big5) to `parse` and `score`."
+            ) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a sibling path for a file or folder, which takes the place of `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    old = partial.with_suffix(".old")
+    try:
+        yield partial
+        if partial.is_dir() and path.is_dir():
+            path.rename(old)
+        os.replace(partial, path)
+    except OSError as error:
+        if error.filename is None and error.errno:  # a full disk is reported without a name
+            error.filename = str(path)
+        raise
+    finally:
+        if partial.is_dir():
+            shutil.rmtree(partial)
+        partial.unlink(missing_ok=True)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
+    write_text(path, json.dumps(value, ensure_ascii=False, indent=indent) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged or half written: {error}") from error
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    with replacing(target) as partial:
+        shutil.copytree(source, partial)
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def value_hash(value: Any) -> str:
+    """A short hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

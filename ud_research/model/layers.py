@@ -1,0 +1,50 @@
+"""Small pieces that several parts of the network share."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ud_research.pipeline.boundaries import IGNORE
+
+
+class Dropout(nn.Module):
+    """Dropout that draws one random byte for each value, several times cheaper on a CPU."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.dropped = round(rate * 256)
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training or not self.dropped:
+            return values
+        count = values.numel()
+        bits = torch.empty(-(-count // 8), dtype=torch.int64, device=values.device).random_(-(2**63), None)
+        kept = bits.view(torch.uint8)[:count].view(values.shape) >= self.dropped
+        return values * (kept.to(values.dtype) * (256 / (256 - self.dropped)))
+
+
+class FeatureSum(nn.Module):
+    """The sum of the vectors of hashed features. Row 0 stands for an unseen or dropped feature."""
+
+    def __init__(self, rows: int, width: int, dropout: float, scale: float) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(rows, width))
+        self.dropout = dropout
+        self.scale = scale  # speeds up rows that are seldom updated
+
+    def forward(self, features: Tensor) -> Tensor:
+        """`[..., feature]` to `[..., width]`"""
+        if not self.training:
+            return functional.embedding(features, self.weight).sum(-2) * self.scale
+        kept = features * (torch.rand(features.shape, device=features.device) >= self.dropout)
+        total = functional.embedding_bag(kept.flatten(0, -2), self.weight, mode="sum", padding_idx=0)
+        return total.unflatten(0, features.shape[:-1]) * self.scale
+
+
+def label_loss(scores: Tensor, labels: Tensor, smoothing: float = 0.0) -> Tensor:
+    """Cross-entropy summed over `[item, label]`. Missing labels add nothing."""
+    return functional.cross_entropy(scores.float(), labels, ignore_index=IGNORE, reduction="sum", label_smoothing=smoothing)
+
+
+def stitch_tensors(outputs: list[Tensor], keep: Tensor) -> Tensor:
+    return torch.cat([output.flatten(0, 1) for output in outputs]).index_select(0, keep)

@@ -1,0 +1,53 @@
+"""Saving and loading a network. A model is JSON and safetensors: opening one runs no code from it."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load_model, save_model
+
+from ud_research.errors import InputError
+from ud_research.files import replacing
+from ud_research.model.encoders import Encoder, read_config
+from ud_research.model.heads.biaffine import BiaffineOptions
+from ud_research.model.heads.gaps import SegmenterOptions
+from ud_research.model.network import Network, NetworkOptions
+from ud_research.model.word_layer import WordOptions
+from ud_research.pipeline.inputs import Featurizer
+from ud_research.pipeline.saved import read_description, read_featurizer, write_description
+
+_WEIGHTS = "weights.safetensors"
+
+
+def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
+    with replacing(folder) as partial:
+        write_description(partial, featurizer, asdict(network.options))
+        network.encoder.model.config.save_pretrained(partial / "encoder")
+        write_weights(network, partial / _WEIGHTS)
+
+
+def read_model(folder: Path) -> tuple[Network, Featurizer]:
+    """The network, in evaluation mode on the CPU, and what prepares its input."""
+    saved = read_description(folder)["network"]
+    options = NetworkOptions(
+        SegmenterOptions(**saved["segmenter"]), WordOptions(**saved["words"]), BiaffineOptions(**saved["parser"])
+    )
+    featurizer = read_featurizer(folder)
+    network = Network(Encoder(read_config(folder / "encoder")), options, featurizer.vocabulary)
+    read_weights(network, folder / _WEIGHTS)
+    return network.eval(), featurizer
+
+
+def write_weights(network: Network, path: Path) -> None:
+    with replacing(path) as partial:
+        try:
+            save_model(network, str(partial))
+        except SafetensorError as error:
+            raise OSError(f"Cannot write {path}: {error}") from error
+
+
+def read_weights(network: Network, path: Path) -> None:
+    try:
+        load_model(network, path)
+    except (SafetensorError, OSError) as error:
+        raise InputError(f"{path} is missing, damaged or half written: {error}") from error

@@ -1,0 +1,61 @@
+"""From piece vectors and word features to word vectors in context."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from ud_research.model.layers import Dropout, FeatureSum
+from ud_research.pipeline.inputs import HINT_VALUES
+
+
+@dataclass
+class WordOptions:
+    width: int = 128  # of the word embeddings, and of each direction of the BiLSTM
+    layers: int = 2  # of the BiLSTM; 0 leaves it out
+    window: int = 192  # words that the BiLSTM reads at once
+    max_features: int = 30_000  # forms, affixes and shapes with a vector of their own; 0 for none
+    dropout: float = 0.33  # here and in the heads
+    feature_dropout: float = 0.3
+    feature_scale: float = 3.0
+
+
+class WordLayer(nn.Module):
+    def __init__(self, options: WordOptions, piece_width: int, features: int) -> None:
+        super().__init__()
+        width = options.width
+        self.width = 2 * width
+        inputs = width if options.layers else self.width
+        self.pool = nn.Linear(2 * piece_width, inputs)
+        self.features = FeatureSum(features, inputs, options.feature_dropout, options.feature_scale)
+        self.hints = nn.Embedding(HINT_VALUES, inputs)
+        nn.init.normal_(self.hints.weight, std=0.2)
+        sizes = [inputs, *[self.width] * options.layers][: options.layers]
+        self.rightward = nn.ModuleList(nn.LSTM(size, width, batch_first=True) for size in sizes)
+        self.leftward = nn.ModuleList(nn.LSTM(size, width, batch_first=True) for size in sizes)
+        self.norm = nn.LayerNorm(self.width)
+        self.dropout = Dropout(options.dropout)
+        for name, parameter in [*self.rightward.named_parameters(), *self.leftward.named_parameters()]:
+            if "weight" in name:
+                nn.init.xavier_uniform_(parameter, gain=1.5)
+            else:
+                nn.init.zeros_(parameter)
+
+    def forward(self, first: Tensor, last: Tensor, features: Tensor, hints: Tensor, lengths: Tensor) -> Tensor:
+        """`[window, word, width]`, from the vectors of each word's first and last piece."""
+        words = self.pool(torch.cat([first, last], -1)) + self.features(features)
+        words = self.dropout(words) + self.hints(hints).sum(-2)
+        # Each window is reversed within its own length, so padding comes last in both directions.
+        # Packed sequences would do the same, at a fraction of the speed on a CPU.
+        positions = torch.arange(words.shape[1], device=words.device)
+        rows = torch.arange(words.shape[0], device=words.device)[:, None] * words.shape[1]
+        order = (rows + torch.where(positions < lengths[:, None], lengths[:, None] - 1 - positions, positions)).flatten()
+
+        def reverse(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, order).view_as(values)
+
+        for depth, (rightward, leftward) in enumerate(zip(self.rightward, self.leftward, strict=True)):
+            inputs = self.dropout(words) if depth else words
+            outputs = torch.cat([rightward(inputs)[0], reverse(leftward(reverse(inputs))[0])], -1)
+            words = words + outputs if depth else outputs
+        return self.dropout(self.norm(words))

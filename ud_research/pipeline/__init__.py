@@ -1,0 +1,1 @@
+"""The one way from text to sentences, given something that scores."""

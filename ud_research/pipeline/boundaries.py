@@ -1,0 +1,84 @@
+"""Words to and from the labels of the gaps between characters."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ud_research.decoding.expansions import Expansion, expansion_between
+from ud_research.pipeline.inputs import passage_ends
+from ud_research.pipeline.vocabulary import Vocabulary
+from ud_research.pipeline.words import Words, words_between
+from ud_research.tokenization.view import View
+
+# What ends after a character. The scores of a gap are these three, then "no rule", then each rule.
+NOTHING, TOKEN, WORD = range(3)
+KINDS = 3
+IGNORE = -100
+
+
+def gold_expansions(view: View, words: Words) -> dict[int, Expansion]:
+    """The rule of each token that needs one, by its last character."""
+    tokens: dict[tuple[int, int], list[str]] = {}
+    for index, form in words.expanded.items():
+        tokens.setdefault((int(words.first[index]), int(words.last[index])), []).append(form)
+    return {last: expansion_between(view.text[first : last + 1], forms) for (first, last), forms in tokens.items()}
+
+
+def gap_labels(view: View, words: Words, vocabulary: Vocabulary) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For each visible character, the kind of its gap and, where a token ends, its rule."""
+    kinds = np.full(len(view.text), NOTHING)
+    kinds[words.last] = WORD
+    kinds[words.last[np.append(words.opens_token[1:], True)]] = TOKEN
+    rules = np.where(kinds == TOKEN, 0, IGNORE)
+    for last, rule in gold_expansions(view, words).items():
+        rules[last] = 1 + vocabulary.expansions.index(rule) if rule in vocabulary.expansions else IGNORE
+    return kinds[view.visible], rules[view.visible]
+
+
+def spaced_words(view: View) -> Words:
+    """The words of text that has whitespace between all of them and nowhere else."""
+    characters = np.flatnonzero(view.visible)
+    words = _words(view, characters, np.where(_before_space(view, characters), TOKEN, NOTHING), {})
+    words.spaces_known[:] = False
+    return words
+
+
+def decode_words(view: View, scores: NDArray[np.float32], vocabulary: Vocabulary) -> Words:
+    """`scores` is `[visible character, label]`."""
+    characters = np.flatnonzero(view.visible)
+    kinds = scores[:, : KINDS if vocabulary.cut_tokens else WORD].argmax(axis=1)
+    kinds[~view.can_end[characters]] = NOTHING
+    kinds[~view.visible[characters + 1] & ((kinds == WORD) | (not vocabulary.spaced_words))] = TOKEN
+    kinds[passage_ends(view, characters)] = TOKEN
+
+    expansions = {}
+    if vocabulary.expansions:
+        ends = np.flatnonzero(kinds)
+        previous = np.append(-1, ends[:-1])
+        rules = scores[ends, KINDS:]
+        whole_tokens = (kinds[ends] == TOKEN) & (kinds[previous] == TOKEN)
+        for index in np.flatnonzero(whole_tokens & (rules.argmax(axis=1) > 0)).tolist():
+            token = view.text[characters[previous[index] + 1] : characters[ends[index]] + 1]
+            for rule in np.argsort(-rules[index], kind="stable").tolist():
+                if rule == 0:
+                    break
+                if (forms := vocabulary.expansions[rule - 1].apply(token)) and all(forms):
+                    expansions[index] = forms
+                    break
+    return _words(view, characters, kinds, expansions)
+
+
+def _before_space(view: View, characters: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return np.append(view.starts[characters[1:]] > view.ends[characters[:-1]], True)
+
+
+def _words(view: View, characters: NDArray[np.int64], kinds: NDArray[np.int64], expansions: dict[int, list[str]]) -> Words:
+    ends = np.flatnonzero(kinds)
+    previous = np.append(-1, ends[:-1])  # the last gap of all ends a token, so -1 serves the first word
+    counts = np.ones(len(ends), np.int64)
+    counts[list(expansions)] = [len(forms) for forms in expansions.values()]
+    places = np.cumsum(counts) - counts
+    opens_token = np.zeros(counts.sum(), np.bool_)
+    opens_token[places] = kinds[previous] == TOKEN
+    expanded = {int(places[index]) + k: form for index, forms in expansions.items() for k, form in enumerate(forms)}
+    first, last = np.repeat(characters[previous + 1], counts), np.repeat(characters[ends], counts)
+    return words_between(view, first, last, opens_token, expanded)

@@ -1,0 +1,44 @@
+"""Parsing annotated data under each input condition, and scoring it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ud_research.corpus.running_text import Paragraph
+from ud_research.corpus.sentence import TAG_COLUMNS, Sentence
+from ud_research.corpus.splits import Split
+from ud_research.errors import InputError
+from ud_research.evaluation.metrics import evaluate, unannotated_metrics
+from ud_research.files import replacing, write_text
+from ud_research.pipeline.parser import Parser
+
+CONDITIONS = ("raw", "gold", "gold+tags")
+
+
+def check_conditions(conditions: Sequence[str]) -> None:
+    if unknown := [condition for condition in conditions if condition not in CONDITIONS]:
+        raise InputError(f"Unknown condition {unknown[0]}: choose from {', '.join(CONDITIONS)}.")
+
+
+def predict(parser: Parser, gold: Sequence[Paragraph], condition: str) -> list[Sentence]:
+    """`raw` gives the parser the text alone, `gold` sentences and words, `gold+tags` their tags too."""
+    if condition == "raw":
+        return list(parser.stream(paragraph.text + "\n\n" for paragraph in gold))
+    return list(parser.annotate_paragraphs(gold, TAG_COLUMNS if condition == "gold+tags" else ()))
+
+
+def score_split(parser: Parser, name: str, split: Split, conditions: Sequence[str], predictions: Path | None) -> dict[str, Any]:
+    """Summaries by condition and metric. The output and its per-sentence counts go to `predictions`."""
+    empty = unannotated_metrics(split.sentences)
+    result = {}
+    for condition in conditions:
+        system = predict(parser, split.paragraphs, condition)
+        scores = evaluate(split.sentences, system)
+        result[condition] = {metric: None if metric in empty else score.summary() for metric, score in scores.items()}
+        if predictions:
+            write_text(predictions / f"{name}-{condition}.conllu", "".join(map(str, system)))
+            with replacing(predictions / f"{name}-{condition}.npz") as partial, partial.open("wb") as file:
+                np.savez_compressed(file, allow_pickle=False, **{metric: s.counts for metric, s in scores.items()})
+    return result

@@ -1,0 +1,54 @@
+"""What parsing a text returns."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ud_research.corpus.sentence import Sentence, Word
+from ud_research.corpus.spacing import exact_text
+from ud_research.drawing.svg import tree_svg
+
+_SHOWN = 50  # trees in a notebook cell
+
+
+@dataclass
+class Document:
+    """A list of sentences. `str(document)` is CoNLL-U, and a notebook shows the trees."""
+
+    sentences: list[Sentence]
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return iter(self.sentences)
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __getitem__(self, index: int) -> Sentence:
+        return self.sentences[index]
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.sentences))
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for sentence in self.sentences for word in sentence]
+
+    @property
+    def text(self) -> str:
+        """The text that was parsed, rebuilt from FORM and MISC."""
+        return exact_text(self.sentences)
+
+    def _repr_html_(self) -> str:
+        trees = "".join(f'<div style="overflow-x:auto">{tree_svg(s)}</div>' for s in self.sentences[:_SHOWN])
+        return trees + (f"<p>and {len(self) - _SHOWN} more sentences</p>" if len(self) > _SHOWN else "")
+
+
+def sentence_record(sentence: Sentence) -> dict[str, Any]:
+    """A sentence as JSON values."""
+    return {
+        "id": sentence.comment("sent_id"),
+        "text": sentence.comment("text") or sentence.text,
+        "comments": sentence.comments,
+        "words": [{name: getattr(word, name) for name in Word.__slots__} for word in sentence],
+        "multiwords": [asdict(token) for token in sentence.multiwords],
+    }

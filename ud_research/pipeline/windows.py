@@ -1,0 +1,74 @@
+"""Cutting sequences into padded batches of overlapping windows, and stitching the results back."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_CALL_COST = 192  # what one more call of the network costs, in padded positions
+_MAX_CELLS = 4096  # positions in one call, which bounds its memory
+
+
+class Group(NamedTuple):
+    """Windows of about one length."""
+
+    index: NDArray[np.int64]  # [window, position]: the item there; padding repeats a real item
+    lengths: NDArray[np.int64]  # [window]
+
+    @property
+    def mask(self) -> NDArray[np.bool_]:
+        return np.arange(self.index.shape[1]) < self.lengths[:, None]
+
+
+class Windows(NamedTuple):
+    groups: list[Group]
+    keep: NDArray[np.int64]  # [item]: its row in the groups' outputs, flattened and joined
+
+
+def plan_windows(edges: NDArray[np.int64], size: int | None = None, before: int = 0, after: int = 0) -> Windows:
+    """Windows over the sequences between `edges`, which must not be empty.
+
+    A sequence longer than `size` gets overlapping windows, and each item is read from the window
+    in which it has an eighth of `size` as context on both sides. Each window has `before` and
+    `after` spare positions for special pieces. A sequence's windows depend on its length alone.
+    """
+    starts, lengths = edges[:-1], np.diff(edges)
+    owned = starts  # the first item that is read from each window
+    if size is not None and lengths.max() > size:
+        overlap = 2 * (size // 8)
+        counts = np.maximum(1, -((overlap - lengths) // (size - overlap)))
+        sequence = np.repeat(np.arange(len(counts)), counts)
+        number = np.arange(len(sequence)) - np.repeat(np.cumsum(counts) - counts, counts)
+        widths = np.minimum(lengths, -(-(lengths + overlap * (counts - 1)) // counts))
+        starts = starts[sequence] + number * (lengths - widths)[sequence] // np.maximum(counts - 1, 1)[sequence]
+        lengths = widths[sequence]
+        owned = np.where(number == 0, starts, (starts + np.roll(starts + lengths, 1)) // 2)
+
+    groups = []
+    row_start = np.zeros(len(starts), np.int64)
+    cells = 0
+    for members in _by_length(lengths):
+        width = int(lengths[members[0]]) + before + after
+        positions = np.clip(np.arange(width) - before, 0, lengths[members, None] - 1)
+        groups.append(Group(starts[members, None] + positions, lengths[members] + before + after))
+        row_start[members] = cells + width * np.arange(len(members))
+        cells += width * len(members)
+    shift = np.repeat(row_start + before - starts, np.diff(np.append(owned, edges[-1])))
+    return Windows(groups, shift + np.arange(edges[-1]))
+
+
+def stitch(outputs: list[NDArray[np.float32]], keep: NDArray[np.int64]) -> NDArray[np.float32]:
+    return np.concatenate([output.reshape(-1, output.shape[-1]) for output in outputs])[keep]
+
+
+def _by_length(lengths: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
+    """Longest first. A group ends where a narrower one would save more than a call costs."""
+    order = np.argsort(-lengths, kind="stable")
+    while len(order):
+        width = int(lengths[order[0]])
+        fitting = lengths[order[: max(1, _MAX_CELLS // width)]]
+        saved = (width - fitting) * np.arange(len(fitting), 0, -1)
+        count = int(saved.argmax()) if saved.max() > _CALL_COST else len(fitting)
+        yield order[:count]
+        order = order[count:]

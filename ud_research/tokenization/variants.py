@@ -1,0 +1,64 @@
+"""Which characters the model reads as others: Han variants, quotation marks, full-width forms."""
+
+import subprocess
+import tempfile
+import unicodedata
+from collections import Counter, defaultdict
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+_QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
+_FULL_WIDTH = [chr(code) for code in range(0xFF01, 0xFF5F)]
+
+
+def variant_folds(text: str, han: bool = True) -> dict[str, str]:
+    """Map characters that `text` lacks to the variant that it uses most.
+
+    A character that occurs in `text` stays itself, so no distinction of the treebank is lost.
+    Curly quotation marks are the exception: they are always read as straight ones.
+    """
+    counts = Counter(unicodedata.normalize("NFC", text).translate(str.maketrans(_QUOTES)))
+    meanings = {wide: {unicodedata.normalize("NFKC", wide)} for wide in _FULL_WIDTH}
+    if han and any(unicodedata.name(character, "").startswith("CJK") for character in counts):
+        meanings.update(_han_meanings())
+    spellings = defaultdict(set)
+    for character, standards in meanings.items():
+        for standard in standards:
+            spellings[standard] |= {character, standard}
+    folds = {}
+    for character in sorted(set(meanings) | set(spellings)):
+        variants = {v for standard in meanings.get(character, {character}) for v in spellings[standard] if counts[v]}
+        if variants and not counts[character]:
+            folds[character] = max(sorted(variants), key=counts.__getitem__)
+    return folds | {curly: folds.get(straight, straight) for curly, straight in _QUOTES.items()}
+
+
+@cache
+def _han_meanings() -> dict[str, set[str]]:
+    """For each variant, the traditional characters (in OpenCC's standard) that it can stand for."""
+    meanings = defaultdict(set)
+    for name in ("STCharacters", "JPShinjitaiCharacters"):
+        for short, *traditional in _opencc_table(name):
+            if not _is_traditional(short):
+                meanings[short].update(traditional)
+    for name in ("TWVariants", "HKVariants"):
+        for standard, *regional in _opencc_table(name):
+            for variant in regional:
+                meanings[variant].add(standard)
+    return meanings
+
+
+def _is_traditional(character: str) -> bool:
+    """Big5's common characters are words in their own right: 余 and 予 are not 餘 and 豫."""
+    return b"\xa4\x40" <= character.encode("big5", "ignore") <= b"\xc6\x7e"
+
+
+def _opencc_table(name: str) -> list[list[str]]:
+    """OpenCC ships its tables in binary, with a program that prints them."""
+    root = Path(str(files("opencc"))) / "clib"
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder) / "table.txt"
+        source = root / "share" / "opencc" / f"{name}.ocd2"
+        subprocess.run([root / "bin" / "opencc_dict", "-i", source, "-o", table, "-f", "ocd2", "-t", "text"], check=True)
+        return [line.split() for line in table.read_text(encoding="utf-8").splitlines()]

@@ -1,0 +1,155 @@
+"""The text as the model reads it, with a way back to the text as given.
+
+In the view, accents are composed, variant characters are folded, variation selectors are gone,
+and each run of whitespace is one space. A line break inside text of a script that is written
+without spaces is nothing at all, so hard-wrapped text reads like unwrapped text.
+"""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+# Between passages stand enough separators that no character n-gram reaches from one to the next.
+MARGIN = 3
+SEPARATOR = "\n"
+
+# A character's flags. The bits above them hold its class, a feature for the boundary head.
+_SPACE, _NEWLINE, _EXTENDS, _JOINS, _SELECTOR, _UNSPACED = (1 << bit for bit in range(6))
+_FLAGS = {
+    _NEWLINE: regex.compile(r"[\n\r]"),
+    _EXTENDS: regex.compile(r"[\p{M}\p{GCB=Extend}\p{GCB=V}\p{GCB=T}\u200d]"),
+    _JOINS: regex.compile(r"\u200d"),
+    _SELECTOR: regex.compile(r"\p{Variation_Selector}"),
+    _UNSPACED: regex.compile(
+        r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f]"
+    ),
+}
+_CLASSES = regex.compile(
+    r"(\p{Han})|(\p{Hiragana})|([\p{Katakana}ー])|(\p{Lu})|(\p{Ll})|(\p{L})|(\p{N})|(\p{M})|(\p{P})|(\p{S})|(\s)|(.)",
+    regex.DOTALL,
+)
+_CLASS_SHIFT = 8
+_COMPOSABLE = regex.compile(r"\S[\p{M}\p{GCB=V}\p{GCB=T}]+")
+_FLAG_HALVES = (0x1F1E6, 0x1F1FF)  # regional indicators
+
+
+def code_points(text: str) -> NDArray[np.int64]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
+
+
+@dataclass
+class View:
+    """Several passages in one string. The arrays have one entry for each character of `text`."""
+
+    source: str  # the passages as given, with margins
+    source_edges: NDArray[np.int64]  # [passage]: where each starts in `source`
+    text: str
+    spans: NDArray[np.int64]  # [passage, 2]: where each starts and ends in `text`
+    codes: NDArray[np.int64]
+    classes: NDArray[np.int64]
+    starts: NDArray[np.int64]  # offsets in `source`
+    ends: NDArray[np.int64]
+    visible: NDArray[np.bool_]  # not whitespace
+    can_end: NDArray[np.bool_]  # a token may end here without parting a mark from its base
+
+    def passages(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans.tolist()]
+
+
+class Viewer:
+    """Makes views, given the characters to fold. It learns each code point when it first meets it."""
+
+    def __init__(self, folds: Mapping[str, str]) -> None:
+        self.folds = folds
+        self._flags = np.zeros(0x110000, np.int16)
+        self._folded = np.zeros(0x110000, np.int32)
+
+    def __call__(self, passages: Sequence[str], spaces_are_breaks: bool = False) -> View:
+        """With `spaces_are_breaks`, spaces too vanish from scripts that are written without them."""
+        margin = SEPARATOR * MARGIN
+        source = margin + margin.join(passages) + margin
+        edges = np.cumsum([MARGIN, *(len(passage) + MARGIN for passage in passages)])
+        is_margin = np.zeros(len(source), np.bool_)
+        is_margin[(edges[:, None] - 1 - np.arange(MARGIN)).ravel()] = True
+
+        codes, absorbed = _compose(source)
+        self._learn(codes)
+        flags = self._flags[codes]
+        blank = flags & _SPACE > 0
+        absorbed[1:] |= (flags[1:] & _SELECTOR > 0) & ~blank[:-1]
+
+        # The source starts and ends with blanks, so the runs of blanks lie between these changes.
+        changes = np.flatnonzero(blank[1:] != blank[:-1]) + 1
+        run_starts, run_ends = changes[1:-1:2], changes[2::2]
+        is_break = spaces_are_breaks | _any_between(flags & _NEWLINE > 0, run_starts, run_ends)
+        base = np.maximum.accumulate(np.where(absorbed, 0, np.arange(len(source))))
+        unspaced = (flags[base[run_starts - 1]] | flags[run_ends]) & _UNSPACED > 0
+        keep = (~blank & ~absorbed) | is_margin
+        keep[run_starts[~(is_break & unspaced) & ~_any_between(is_margin, run_starts, run_ends)]] = True
+
+        starts = np.flatnonzero(keep)
+        whole = np.append(np.flatnonzero(~absorbed), len(source))
+        kept = np.where(is_margin, ord(SEPARATOR), self._folded[codes])[starts].astype(np.int64)
+        flags = flags[starts]
+        is_half = (kept >= _FLAG_HALVES[0]) & (kept <= _FLAG_HALVES[1])
+        glued = (flags[1:] & _EXTENDS > 0) | (flags[:-1] & _JOINS > 0) | (is_half[1:] & is_half[:-1])
+        ends = whole[np.searchsorted(whole, starts, side="right")]
+        glued &= (flags[1:] & _SPACE == 0) & (starts[1:] == ends[:-1])
+        return View(
+            source=source,
+            source_edges=edges[:-1],
+            text=kept.astype(np.uint32).tobytes().decode("utf-32-le"),
+            spans=np.searchsorted(starts, np.stack([edges[:-1], edges[1:] - MARGIN], axis=1)),
+            codes=kept,
+            classes=self._flags[kept].astype(np.int64) >> _CLASS_SHIFT,
+            starts=starts,
+            ends=ends,
+            visible=flags & _SPACE == 0,
+            can_end=np.append(~glued, True),
+        )
+
+    def _learn(self, codes: NDArray[np.int64]) -> None:
+        for code in set(codes[self._flags[codes] == 0].tolist()):
+            character = chr(code)
+            composed = unicodedata.normalize("NFC", character)
+            if character.isspace():
+                folded = " "
+            elif unicodedata.category(character) == "Cs" or character == "\0":  # tokenizers refuse these
+                folded = "\ufffd"
+            else:
+                folded = composed if len(composed) == 1 else character
+                folded = self.folds.get(folded, folded)
+            self._folded[code] = ord(folded)
+            self._flags[code] = _flags_of(character)
+            if not self._flags[ord(folded)]:
+                self._learn(np.array([ord(folded)]))
+
+
+def _flags_of(character: str) -> int:
+    match = _CLASSES.match(character)
+    assert match and match.lastindex
+    flags = sum(flag for flag, pattern in _FLAGS.items() if pattern.match(character))
+    return flags | _SPACE * character.isspace() | match.lastindex << _CLASS_SHIFT
+
+
+def _compose(source: str) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Code points with accents composed in place, and the positions that this leaves over."""
+    codes = code_points(source)
+    absorbed = np.zeros(len(codes), np.bool_)
+    if not unicodedata.is_normalized("NFC", source):
+        for match in _COMPOSABLE.finditer(source):
+            composed = unicodedata.normalize("NFC", match[0])
+            if composed != match[0] and len(composed) <= len(match[0]):
+                middle = match.start() + len(composed)
+                codes[match.start() : middle] = code_points(composed)
+                absorbed[middle : match.end()] = True
+    return codes, absorbed
+
+
+def _any_between(marks: NDArray[np.bool_], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.bool_]:
+    total = np.cumsum(marks)
+    return total[ends - 1] > total[starts - 1]

@@ -1,0 +1,94 @@
+"""Progress bars, and checkpoints that survive being stopped at any moment."""
+
+import logging
+import pickle
+import signal
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning_fabric.plugins import TorchCheckpointIO
+from pytorch_lightning import Callback, Trainer
+from tqdm import tqdm
+
+from ud_research.errors import InputError
+from ud_research.files import replacing
+from ud_research.training import ranks
+
+log = logging.getLogger(__name__)
+
+
+def _step_is_done(trainer: Trainer, batch_index: int) -> bool:
+    return (batch_index + 1) % trainer.accumulate_grad_batches == 0
+
+
+class Progress(Callback):
+    """A bar on a terminal, and a line at each tenth of the way in a log file."""
+
+    def on_train_start(self, trainer: Trainer, stage: Any) -> None:
+        if trainer.global_step:
+            log.info("Resuming %s at step %d of %d.", stage.name, trainer.global_step, stage.total)
+        hidden = None if trainer.is_global_zero else True
+        self._bar = tqdm(desc=stage.name, total=stage.total, initial=trainer.global_step, unit="step", disable=hidden)
+
+    def on_train_batch_end(self, trainer: Trainer, stage: Any, outputs: Any, batch: Any, batch_index: int) -> None:
+        if not _step_is_done(trainer, batch_index):
+            return
+        stage.report()
+        self._bar.update()
+        if stage.recent_loss is not None:
+            self._bar.set_postfix(loss=stage.recent_loss, refresh=False)
+            if self._bar.disable and trainer.global_step % max(100, stage.total // 10) == 0:
+                log.info("%s: step %d of %d, loss %.3f", stage.name, trainer.global_step, stage.total, stage.recent_loss)
+
+    def on_train_end(self, trainer: Trainer, stage: Any) -> None:
+        self._bar.close()
+
+
+class Checkpoints(Callback):
+    """Saves between steps: at intervals, and on SIGTERM, after which the process exits with 143."""
+
+    def __init__(self, path: Path, every: int) -> None:
+        self._path, self._every = path, every
+        self._stop = False
+
+    def on_train_start(self, trainer: Trainer, stage: Any) -> None:
+        # In place of Lightning's handler, which stops inside a step and exits with status 0.
+        # Lightning puts the process's own handler back when the stage ends.
+        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_stop", True))
+
+    def on_train_batch_end(self, trainer: Trainer, stage: Any, outputs: Any, batch: Any, batch_index: int) -> None:
+        if not _step_is_done(trainer, batch_index):
+            return
+        stage.after_step()
+        stop = trainer.strategy.reduce_boolean_decision(self._stop, all=False)
+        is_last = trainer.global_step == stage.total
+        if stop or is_last or trainer.global_step % self._every == 0:
+            trainer.save_checkpoint(self._path, weights_only=False)
+        if stop:
+            log.warning("Stopped at step %d of %s. The same run_dir resumes.", trainer.global_step, stage.name)
+            ranks.gather(None)  # nobody leaves before the checkpoint is written
+            raise SystemExit(128 + signal.SIGTERM)
+
+    def on_save_checkpoint(self, trainer: Trainer, stage: Any, checkpoint: dict[str, Any]) -> None:
+        # Lightning counts a batch as completed only after this hook, and would repeat its number.
+        progress = checkpoint["loops"]["fit_loop"]["epoch_loop.batch_progress"]
+        for counts in (progress["total"], progress["current"]):
+            counts["completed"] = counts["ready"]
+
+
+class AtomicCheckpointIO(TorchCheckpointIO):
+    """Lightning's own save moves a file from the temporary folder, which is not atomic across disks."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        with replacing(Path(path)) as partial, partial.open("wb") as file:
+            try:
+                torch.save(checkpoint, file)
+            except RuntimeError as error:  # torch hides a full disk behind its own message
+                raise error.__context__ or error from None
+
+    def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
+        try:
+            return dict(torch.load(path, map_location="cpu", weights_only=True))
+        except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
+            raise InputError(f"{path} is damaged or half written. Delete it to start this stage again.") from error

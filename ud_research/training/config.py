@@ -1,0 +1,90 @@
+"""The options of a whole run. Each group is defined beside the code that it configures."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ud_research.corpus.treebanks import SPLITS, DataOptions
+from ud_research.errors import InputError
+from ud_research.model.encoders import EncoderOptions
+from ud_research.model.heads.biaffine import BiaffineOptions
+from ud_research.model.heads.gaps import SegmenterOptions
+from ud_research.model.word_layer import WordOptions
+from ud_research.pipeline.conditions import check_conditions
+from ud_research.tokenization.learning import TokenizerOptions
+from ud_research.training.finetuning_data import FinetuneOptions
+from ud_research.training.fitting import TrainerOptions
+from ud_research.training.loggers import LoggerOptions
+from ud_research.training.pretraining import PretrainOptions
+
+STAGES = ("tokenizer", "pretrain", "finetune", "evaluate")
+_NO_EFFECT = {
+    "": ("name", "run_dir", "sweep", "cache_dir", "stages", "logger", "evaluate"),
+    "data": ("url",),
+    "trainer": ("workers", "threads", "checkpoint_every", "node_rank", "master_addr", "master_port"),
+}
+_POSITIVE = (
+    "epochs", "max_steps", "batch_pieces", "lr", "width", "heads", "feed_forward", "arc_width", "relation_width",
+    "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
+)  # fmt: skip
+_SHARES = ("dropout", "feature_dropout", "mask_rate", "warmup", "known_sentences", "known_tags", "lone_sentences")
+
+
+@dataclass
+class EvaluateOptions:
+    splits: list[str] = field(default_factory=lambda: ["dev", "test"])
+    conditions: list[str] = field(default_factory=lambda: ["raw", "gold"])  # gold+tags is the third
+
+
+@dataclass
+class RunConfig:
+    name: str = "run"  # starts the name of a new run folder
+    run_dir: str | None = None  # by default a new folder under runs/; in a sweep, the folder of its jobs
+    sweep: str | None = None  # with a name, a job's folder follows from its config: runs/NAME/HASH
+    cache_dir: str | None = None  # by default the user's cache folder
+    seed: int = 0
+    stages: list[str] = field(default_factory=lambda: list(STAGES))
+    init_from: str | None = None  # a finished model to train onward; its tokenizer and shape are kept
+    data: DataOptions = field(default_factory=DataOptions)
+    tokenizer: TokenizerOptions = field(default_factory=TokenizerOptions)
+    encoder: EncoderOptions = field(default_factory=EncoderOptions)
+    pretrain: PretrainOptions = field(default_factory=PretrainOptions)
+    segmenter: SegmenterOptions = field(default_factory=SegmenterOptions)
+    words: WordOptions = field(default_factory=WordOptions)
+    parser: BiaffineOptions = field(default_factory=BiaffineOptions)
+    finetune: FinetuneOptions = field(default_factory=FinetuneOptions)
+    evaluate: EvaluateOptions = field(default_factory=EvaluateOptions)
+    trainer: TrainerOptions = field(default_factory=TrainerOptions)
+    logger: LoggerOptions = field(default_factory=LoggerOptions)
+
+    def check(self) -> None:
+        """Refuse what would otherwise fail after minutes of training, or train nothing."""
+        for option, values, allowed in (("stages", self.stages, STAGES), ("evaluate.splits", self.evaluate.splits, SPLITS)):
+            if unknown := [value for value in values if value not in allowed]:
+                raise InputError(f"{option} has {unknown[0]}: choose from {', '.join(allowed)}.")
+        check_conditions(self.evaluate.conditions)
+        for option, value in flattened(asdict(self)).items():
+            name = option.rpartition(".")[2]
+            if name in _POSITIVE and value is not None and value <= 0:
+                hint = " To skip pretraining, pass pretrain.enabled=false." if option.startswith("pretrain") else ""
+                raise InputError(f"{option} must be above 0, not {value}.{hint}")
+            if name in _SHARES and not 0 <= value < 1:
+                raise InputError(f"{option} must be at least 0 and below 1, not {value}.")
+            if name == "window" and value < 16:
+                raise InputError(f"{option} must be at least 16, not {value}.")
+        if self.encoder.kind == "hub" and not self.encoder.name:
+            raise InputError("encoder=hub needs encoder.name: a name on the Hugging Face hub, or a folder.")
+        if self.encoder.kind != "hub" and self.encoder.name:
+            raise InputError("encoder.name is only read with encoder=hub. Pass that too.")
+
+
+def flattened(options: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    result = {}
+    for key, value in options.items():
+        result |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return result
+
+
+def identity(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that can change a run's result, by their dotted names."""
+    ignored = tuple(f"{group}.{key}.".lstrip(".") for group, keys in _NO_EFFECT.items() for key in keys)
+    return {key: value for key, value in flattened(options).items() if not f"{key}.".startswith(ignored)}

@@ -1,0 +1,44 @@
+"""Setting up a training process: its threads, and what it prints."""
+
+import logging
+import os
+import sys
+import warnings
+
+import torch
+import transformers
+from tqdm import tqdm
+
+from ud_research.training import ranks
+
+# Lightning's advice about things that are done on purpose here.
+_ADVICE = (
+    ".*does not have many workers",
+    ".*resuming from a checkpoint that ended before the epoch ended",
+    ".*smaller than the logging interval",
+    r".*module\(s\) in eval mode",
+    ".*find_unused_parameters=True was specified",
+    ".*GPU available but not used",
+    ".*LeafSpec",
+)
+
+
+class _AboveTheBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tqdm.write(self.format(record), file=sys.stderr)
+
+
+def configure_process(threads: int | None) -> None:
+    if threads:
+        torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # tiny optimizer values would slow a CPU down many times
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "true" if (threads or 1) > 2 else "false")
+    logger = logging.getLogger("ud_research")
+    logger.setLevel(logging.ERROR if ranks.rank() else logging.INFO)
+    logger.handlers, logger.propagate = [_AboveTheBar()], False
+    for library in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(library).setLevel(logging.WARNING)
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    for message in _ADVICE:
+        warnings.filterwarnings("ignore", message)

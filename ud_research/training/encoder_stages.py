@@ -1,0 +1,139 @@
+"""The stages that lead to an encoder: text, tokenizer and pretraining, each cached by content."""
+
+import logging
+import shutil
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from pytorch_lightning.loggers import Logger
+
+from ud_research.corpus.running_text import paragraphs
+from ud_research.corpus.splits import Split
+from ud_research.files import copy_folder, file_hash, read_json, replacing, value_hash
+from ud_research.model.encoders import Encoder, MaskedLM, longest_input, new_config, read_config, with_dropout
+from ud_research.tokenization.borrowing import fetch_tokenizer
+from ud_research.tokenization.learning import choose_kind, train_tokenizer
+from ud_research.tokenization.pieces import PieceTokenizer
+from ud_research.tokenization.variants import variant_folds
+from ud_research.tokenization.view import Viewer
+from ud_research.training import ranks
+from ud_research.training.cache import Cache, lock
+from ud_research.training.config import RunConfig
+from ud_research.training.corpora import Corpus, known_text, write_pieces, write_text_folder
+from ud_research.training.fitting import fit
+from ud_research.training.overlap import Overlap, long_run
+from ud_research.training.pretraining import Pretraining, PretrainingSteps
+
+log = logging.getLogger(__name__)
+
+
+class EncoderStages:
+    """Making one checks that the encoder and the corpora can be found. The rest is done on demand."""
+
+    def __init__(self, config: RunConfig, splits: dict[str, Split]) -> None:
+        self._config, self._splits, self._cache = config, splits, Cache(config.cache_dir)
+        encoder = config.encoder
+        self._source = str(Path(encoder.name).expanduser()) if encoder.name and encoder.name[0] == "~" else encoder.name
+        self._borrowed = read_config(self._source, encoder.revision) if self._source else None
+        self.pretrains = config.pretrain.enabled and (not self._source or encoder.continue_pretraining)
+        self.window = min(encoder.window, longest_input(self._borrowed)) if self._borrowed else encoder.window
+        uses_text = self.pretrains or not self._source
+        self._corpora = [Corpus.parse(entry) for entry in config.pretrain.corpora if uses_text]
+        self.fingerprints = {c.path: ranks.on_first(lambda c=c: c.fingerprint(self._cache.root)) for c in self._corpora}  # type: ignore[misc]
+        if self._source:
+            self.fingerprints[self._source] = self._encoder_hash(Path(self._source))
+        self._train_text = self._text_of("train")
+        self.folds = variant_folds("".join(self._train_text), config.tokenizer.han_variants)
+
+    def _encoder_hash(self, folder: Path) -> str:
+        if folder.is_dir():
+            return value_hash([file_hash(path) for path in sorted(folder.iterdir()) if path.is_file()])
+        return str(getattr(self._borrowed, "_commit_hash", None))
+
+    def _text_of(self, *names: str) -> list[str]:
+        return [p.text for name in names for p in self._splits[name].paragraphs]
+
+    @cached_property
+    def text(self) -> Path:
+        options, viewer = self._config.pretrain, Viewer(self.folds)
+        held_out = self._text_of("dev", "test") if self._corpora and options.drop_overlap else []
+        length = options.overlap_length or long_run("".join(held_out))
+        corpora = [[asdict(corpus), self.fingerprints[corpus.path]] for corpus in self._corpora]
+
+        def build(folder: Path) -> None:
+            overlap = Overlap(viewer(held_out).passages(), length) if held_out else None
+            write_text_folder(folder, self._train_text, self._corpora, viewer, overlap, self._cache.root)
+
+        return self._cache.get("text", [self._train_text, self.folds, corpora, held_out, length], build)
+
+    def corpus_report(self) -> dict[str, dict[str, int]]:
+        report: dict[str, dict[str, int]] = read_json(self.text / "report.json") if self._corpora else {}
+        for path, counts in report.items():
+            log.info("%s: dropped %d of %d lines that overlap dev or test text.", path, counts["dropped"], counts["lines"])
+        return report
+
+    @cached_property
+    def tokenizer(self) -> PieceTokenizer:
+        if source := self._source:
+            revision = self._config.encoder.revision
+            key = [source, self.fingerprints[source]]
+            return PieceTokenizer(self._cache.get("tokenizer", key, lambda to: fetch_tokenizer(source, revision, to)))
+        options = self._config.tokenizer
+        words = [word.form for sentence in self._splits["train"].sentences for word in sentence]
+        if options.kind == "auto":
+            options = replace(options, kind=choose_kind("".join(self._train_text), len(words)))
+            log.info("Chose the %s tokenizer for this data.", options.kind)
+        text = self.text
+
+        def build(folder: Path) -> None:
+            if options.kind == "unigram" and options.segmented:
+                lines = Viewer(self.folds)(words).passages()
+                train_tokenizer(options, lambda: iter(lines), folder)
+            else:
+                train_tokenizer(options, lambda: known_text(text), folder)
+
+        return PieceTokenizer(self._cache.get("tokenizer", [text.name, asdict(options), options.segmented and words], build))
+
+    def pretrain(self, target: Path, checkpoint: Path, loggers: list[Logger]) -> bool:
+        """Put a plain Hugging Face masked LM in `target`, and say whether the cache had it."""
+        config, tokenizer, text = self._config, self.tokenizer, self.text
+        options, trainer = config.pretrain, config.trainer
+        seed = config.seed if options.seed is None else options.seed
+        shape = self._borrowed or new_config(config.encoder, tokenizer)
+        sharding = [trainer.accelerator, trainer.precision, ranks.world_size(), trainer.accumulate]
+        shape_key = self.fingerprints[self._source] if self._source else shape.to_json_string()
+        key = [text.name, tokenizer.folder.name, shape_key, self.window, asdict(options), seed, sharding]
+        entry = self._cache.folder("encoder", key)
+        with nullcontext() if ranks.rank() else lock(entry):
+            was_cached = ranks.on_first(entry.is_dir)
+            if was_cached:
+                log.info("Using the encoder that was pretrained before: %s", entry)
+            else:
+                pieces = self._cache.get("pieces", key[:2], lambda folder: write_pieces(folder, text, tokenizer))
+                steps = PretrainingSteps(pieces / "pieces.bin", tokenizer, self.window, options, seed, trainer)
+                log.info("Pretraining for %d steps (%.3g epochs).", steps.total, steps.total / steps.steps_per_epoch)
+                torch.manual_seed(seed)
+                model = MaskedLM(shape, self._source, config.encoder.revision)
+                if trainer.compile:
+                    model.model.base_model.compile()
+                rate = options.lr or (5e-5 if self._source else 0.4 / config.encoder.width)
+                fit(Pretraining(model, options, steps, rate), steps, checkpoint, loggers)
+                ranks.on_first(lambda: self._save(model, entry))
+        ranks.on_first(lambda: copy_folder(entry, target))
+        return was_cached
+
+    def _save(self, model: MaskedLM, folder: Path) -> None:
+        with replacing(folder) as partial:
+            model.model.save_pretrained(partial)
+            shutil.copytree(self.tokenizer.folder, partial, dirs_exist_ok=True)
+
+    def encoder(self, pretrained: Path | None) -> Encoder:
+        """For fine-tuning: from this run's pretraining, from the hub, or with random weights."""
+        options = self._config.encoder
+        if pretrained:
+            return Encoder(with_dropout(read_config(pretrained), options.dropout), pretrained)
+        shape = self._borrowed or new_config(options, self.tokenizer)
+        return Encoder(with_dropout(shape, options.dropout), self._source, options.revision)
