@@ -1,17 +1,25 @@
-"""From a saved model to a parser."""
+"""From a saved model to a parser, on onnxruntime where that is possible and on torch otherwise."""
 
 from pathlib import Path
 
+from ud_research.errors import InputError
+from ud_research.pipeline.onnx_scorer import ONNX_FOLDER, OnnxScorer
 from ud_research.pipeline.parser import Parser
-from ud_research.pipeline.saved import model_folder
+from ud_research.pipeline.saved import model_folder, read_featurizer
 
 
 def load_parser(path: Path | str, device: str, threads: int | None) -> Parser:
     folder = model_folder(path)
+    if device == "cpu" and (folder / ONNX_FOLDER).is_dir():
+        return Parser(read_featurizer(folder), OnnxScorer(folder / ONNX_FOLDER, threads))
     import torch
 
     from ud_research.model.storage import read_model
 
+    try:
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"The device {device} cannot be used: {error}") from error
     if threads:
         torch.set_num_threads(threads)
     network, featurizer = read_model(folder)

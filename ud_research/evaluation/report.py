@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ud_research.evaluation.metrics import METRICS, Score
+from ud_research.evaluation.significance import Comparison
 
 Summaries = Mapping[str, Mapping[str, Any] | None]  # by metric; None where the gold data lacks it
 _RULE = "-----------+-----------+-----------+-----------+-----------"
@@ -42,3 +43,14 @@ def conditions_report(metrics: Mapping[str, Mapping[str, Summaries]]) -> str:
         cells = [f"{100 * found['f1']:.2f}" if (found := column[metric]) else "-" for column in columns.values()]
         lines.append(f"{metric:10}" + "".join(f" | {cell:>{width}}" for cell, width in zip(cells, widths, strict=True)))
     return "\n".join(lines)
+
+
+def comparison_report(comparisons: Mapping[str, Comparison]) -> str:
+    def cell(value: float, interval: tuple[float, float], sign: str = "") -> str:
+        return f"{100 * value:{sign}.2f} [{100 * interval[0]:{sign}.2f}, {100 * interval[1]:{sign}.2f}]"
+
+    rows = [("Metric", "First F1 [95%]", "Second F1 [95%]", "Difference [95%]", "p")]
+    for metric, c in comparisons.items():
+        cells = cell(c.first, c.first_interval), cell(c.second, c.second_interval)
+        rows.append((metric, *cells, cell(c.difference, c.difference_interval, "+"), f"{c.p_value:.3f}"))
+    return "\n".join(f"{row[0]:10} | {row[1]:>23} | {row[2]:>23} | {row[3]:>23} | {row[4]:>5}" for row in rows)

@@ -10,10 +10,12 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, PretrainedConfig, PreTrainedModel
 
 from ud_research.errors import InputError
+from ud_research.model.layers import Dropout
 from ud_research.tokenization.pieces import PieceTokenizer
 
 SHAPES = ("modernbert", "roberta", "bert", "deberta-v2")
 _OFFSET_POSITIONS = ("roberta", "xlm-roberta", "camembert")  # these count positions from pad_token_id + 1
+TRACEABLE = ("modernbert", "bert", "roberta")
 
 
 @dataclass
@@ -103,10 +105,16 @@ class Encoder(nn.Module):
         self.model: Any = _instantiate(factory, config, weights, revision)
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None
+        for module in list(self.model.modules()):
+            for name, child in module.named_children():
+                if type(child) is nn.Dropout:
+                    setattr(module, name, Dropout(child.p))
         self.width: int = config.hidden_size
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """`[window, piece, width]`"""
+        if self.model.config.model_type in TRACEABLE:  # transformers' own mask code cannot be traced
+            return hidden_states(self.model, ids, mask, torch.arange(ids.shape[1], device=ids.device)[None])
         return self.model(input_ids=ids, attention_mask=mask).last_hidden_state
 
     @property
@@ -142,7 +150,7 @@ class MaskedLM(nn.Module):
     def forward(self, ids: Tensor, documents: Tensor, positions: Tensor, masked: Tensor) -> Tensor:
         """`[masked, piece id]`. The first three are `[row, piece]`; `masked` indexes their flat form."""
         model, kind = self.model, self.model.config.model_type
-        hidden = self.hidden(ids, documents, positions).flatten(0, 1).index_select(0, masked)
+        hidden = hidden_states(model.base_model, ids, documents, positions).flatten(0, 1).index_select(0, masked)
         if kind == "modernbert":
             return model.decoder(model.head(hidden))
         if kind in _OFFSET_POSITIONS:
@@ -151,18 +159,19 @@ class MaskedLM(nn.Module):
             return model.lm_predictions(hidden, model.base_model.embeddings.word_embeddings)
         return model.cls(hidden)
 
-    def hidden(self, ids: Tensor, documents: Tensor, positions: Tensor) -> Tensor:
-        """Each document attends to itself alone. Every family wants that mask in another form."""
-        body, config = self.model.base_model, self.model.config
-        same = documents[:, :, None] == documents[:, None, :]
-        if config.model_type == "deberta-v2":
-            return body.encoder(body.embeddings(input_ids=ids, position_ids=positions), same.long())[0]
 
-        def additive(allowed: Tensor) -> Tensor:
-            return torch.where(allowed, 0.0, -1e9)[:, None]
+def hidden_states(body: Any, ids: Tensor, documents: Tensor, positions: Tensor) -> Tensor:
+    """`[row, piece, width]`, each document attending to itself alone. Every family wants another mask."""
+    config = body.config
+    same = documents[:, :, None] == documents[:, None, :]
+    if config.model_type == "deberta-v2":
+        return body.encoder(body.embeddings(input_ids=ids, position_ids=positions), same.long())[0]
 
-        mask: Any = additive(same)
-        if config.model_type == "modernbert":
-            near = (positions[:, :, None] - positions[:, None, :]).abs() <= config.local_attention // 2
-            mask = {"full_attention": mask, "sliding_attention": additive(same & near)}
-        return body(input_ids=ids, attention_mask=mask, position_ids=positions + _first_position(config))[0]
+    def additive(allowed: Tensor) -> Tensor:
+        return torch.where(allowed, 0.0, -1e9)[:, None]
+
+    mask: Any = additive(same)
+    if config.model_type == "modernbert":
+        near = (positions[:, :, None] - positions[:, None, :]).abs() <= config.local_attention // 2
+        mask = {"full_attention": mask, "sliding_attention": additive(same & near)}
+    return body(input_ids=ids, attention_mask=mask, position_ids=positions + _first_position(config))[0]

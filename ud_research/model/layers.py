@@ -7,20 +7,17 @@ from torch.nn import functional
 from ud_research.pipeline.boundaries import IGNORE
 
 
-class Dropout(nn.Module):
+class Dropout(nn.Dropout):
     """Dropout that draws one random byte for each value, several times cheaper on a CPU."""
 
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.dropped = round(rate * 256)
-
     def forward(self, values: Tensor) -> Tensor:
-        if not self.training or not self.dropped:
+        dropped = min(255, round(self.p * 256))
+        if not self.training or not dropped:
             return values
         count = values.numel()
         bits = torch.empty(-(-count // 8), dtype=torch.int64, device=values.device).random_(-(2**63), None)
-        kept = bits.view(torch.uint8)[:count].view(values.shape) >= self.dropped
-        return values * (kept.to(values.dtype) * (256 / (256 - self.dropped)))
+        kept = bits.view(torch.uint8)[:count].view(values.shape) >= dropped
+        return values * (kept.to(values.dtype) * (256 / (256 - dropped)))
 
 
 class FeatureSum(nn.Module):

@@ -9,11 +9,13 @@ from safetensors.torch import load_model, save_model
 from ud_research.errors import InputError
 from ud_research.files import replacing
 from ud_research.model.encoders import Encoder, read_config
+from ud_research.model.export import can_export, export
 from ud_research.model.heads.biaffine import BiaffineOptions
 from ud_research.model.heads.gaps import SegmenterOptions
 from ud_research.model.network import Network, NetworkOptions
 from ud_research.model.word_layer import WordOptions
 from ud_research.pipeline.inputs import Featurizer
+from ud_research.pipeline.onnx_scorer import ONNX_FOLDER
 from ud_research.pipeline.saved import read_description, read_featurizer, write_description
 
 _WEIGHTS = "weights.safetensors"
@@ -24,6 +26,8 @@ def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
         write_description(partial, featurizer, asdict(network.options))
         network.encoder.model.config.save_pretrained(partial / "encoder")
         write_weights(network, partial / _WEIGHTS)
+        if can_export(network):
+            export(network, featurizer, partial / ONNX_FOLDER)
 
 
 def read_model(folder: Path) -> tuple[Network, Featurizer]:

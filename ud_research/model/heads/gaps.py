@@ -10,7 +10,7 @@ from ud_research.pipeline.boundaries import KINDS
 
 @dataclass
 class SegmenterOptions:
-    width: int = 48  # of the layer that scores the gap after each character
+    width: int = 32  # of the layer that scores the gap after each character
     max_features: int = 40_000  # character n-grams with a vector of their own
     feature_dropout: float = 0.3
     uncertain: float = 6.0  # sentence starts with log odds within ± this are decided with the trees

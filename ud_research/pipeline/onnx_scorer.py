@@ -1,0 +1,40 @@
+"""The pipeline's `Scorer` on onnxruntime."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ud_research.errors import InputError
+
+ONNX_FOLDER = "onnx"
+
+
+class OnnxScorer:
+    def __init__(self, folder: Path, threads: int | None) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or 0
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # each graph has its own threads
+        options.add_session_config_entry("session.set_denormal_as_zero", "1")
+        options.log_severity_level = 3
+        self._folder = folder
+        self._graphs = {}
+        for path in folder.glob("*.onnx"):
+            try:
+                session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+            except Exception as error:  # the library's errors share no narrower base
+                raise InputError(f"{path} is damaged or half written: {error}") from error
+            # An input that a graph does not use is not in it.
+            self._graphs[path.stem] = session, {x.name: int(x.name.removeprefix("input")) for x in session.get_inputs()}
+
+    def __call__(self, part: str, *inputs: NDArray[Any]) -> NDArray[np.float32]:
+        if part not in self._graphs:
+            raise InputError(f"{self._folder / part}.onnx is missing: the model is incomplete.")
+        session, places = self._graphs[part]
+        return session.run(None, {name: inputs[place] for name, place in places.items()})[0]
