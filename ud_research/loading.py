@@ -23,4 +23,4 @@ def load_parser(path: Path | str, device: str, threads: int | None) -> Parser:
     if threads:
         torch.set_num_threads(threads)
     network, featurizer = read_model(folder)
-    return Parser(featurizer, network.to(device).score)
+    return Parser(featurizer.on(device), network.to(device).score)

@@ -17,7 +17,9 @@ _HYDRA_COMMANDS = {
 
 
 def _arguments() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="ud-research", description="Train, run and score Universal Dependencies parsers.")
+    parser = argparse.ArgumentParser(
+        prog="ud-research", description="Train, run and score Universal Dependencies parsers."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in _HYDRA_COMMANDS.items():
@@ -32,8 +34,12 @@ def _arguments() -> argparse.ArgumentParser:
         default="text",
         help="running text (the default), one sentence a line, the same with spaces between words, or CoNLL-U",
     )
-    parse.add_argument("--format", choices=("conllu", "json", "tree"), default="conllu", help="json is one sentence a line")
-    parse.add_argument("--keep", default="", metavar="COLUMNS", help="CoNLL-U columns to keep and use, such as upos,lemma")
+    parse.add_argument(
+        "--format", choices=("conllu", "json", "tree"), default="conllu", help="json is one sentence a line"
+    )
+    parse.add_argument(
+        "--keep", default="", metavar="COLUMNS", help="CoNLL-U columns to keep and use, such as upos,lemma"
+    )
     parse.add_argument("--offsets", action="store_true", help="add each token's characters to MISC as TokenRange")
     parse.add_argument("-o", "--output", metavar="FILE", help="by default standard output")
     parse.add_argument("--threads", type=_positive, metavar="N", help="by default all cores")
@@ -53,7 +59,9 @@ def _arguments() -> argparse.ArgumentParser:
     table = commands.add_parser("table", help="run what a result table lacks, and write it as Markdown, LaTeX and CSV")
     table.add_argument("folder", help="holds table.yaml")
     table.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="for the runs, such as trainer.threads=1")
-    table.add_argument("--rows", nargs="+", metavar="ROW", help="train these rows only")
+    table.add_argument(
+        "--row", dest="rows", action="append", metavar="NAME", help="train this row only; may be repeated"
+    )
     table.add_argument("--no-train", action="store_true", help="use the results that are there")
     return parser
 
@@ -93,8 +101,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             return
         parser = _arguments()
         arguments, rest = parser.parse_known_args(argv)
-        if hasattr(arguments, "files") and not any(word.startswith("-") and word != "-" for word in rest):
-            arguments.files += rest  # files may follow the options
+        open_list = getattr(arguments, "files", getattr(arguments, "overrides", None))
+        if open_list is not None and not any(word.startswith("-") and word != "-" for word in rest):
+            open_list += rest  # files and overrides may follow the options
         elif rest:
             parser.error(f"unrecognized arguments: {' '.join(rest)}")
         import_module(f"ud_research.cli.{arguments.command}").main(arguments)

@@ -33,8 +33,15 @@ def main(arguments: Namespace) -> None:
     files = arguments.files or [STANDARD_INPUT]
     for name in files:
         if name != STANDARD_INPUT and not os.path.exists(name):
-            raise InputError(f"There is no file {name}. To parse a string, pipe it in: echo TEXT | ud-research parse MODEL")
-        if name != STANDARD_INPUT and arguments.output and os.path.exists(arguments.output) and os.path.samefile(name, arguments.output):
+            raise InputError(
+                f"There is no file {name}. To parse a string, pipe it in: echo TEXT | ud-research parse MODEL"
+            )
+        if (
+            name != STANDARD_INPUT
+            and arguments.output
+            and os.path.exists(arguments.output)
+            and os.path.samefile(name, arguments.output)
+        ):
             raise InputError(f"{name} is both input and output. Choose another output file.")
     parser = load_parser(arguments.model, arguments.device, arguments.threads)
     with ExitStack() as stack:

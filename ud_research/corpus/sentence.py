@@ -62,7 +62,9 @@ class Sentence:
             for w in self.words
         ]
         for m in self.multiwords:
-            rows[m.first - 1] = f"{m.first}-{m.last}\t{m.form}\t_\t_\t_\t{m.feats}\t_\t_\t_\t{m.misc}\n{rows[m.first - 1]}"
+            rows[m.first - 1] = (
+                f"{m.first}-{m.last}\t{m.form}\t_\t_\t_\t{m.feats}\t_\t_\t_\t{m.misc}\n{rows[m.first - 1]}"
+            )
         for after in sorted(self.empty_nodes, reverse=True):
             rows[after:after] = self.empty_nodes[after]
         return "\n".join([*self.comments, *rows, "\n"])

@@ -60,12 +60,16 @@ def read_split(paths: Sequence[Path]) -> Split:
 
 def read_splits(options: DataOptions) -> dict[str, Split]:
     """Train, dev and test. Test may be empty; a missing dev split is held out from train."""
-    train, dev, test = (read_split(split_files(options, name, required=name == "train")) for name in ("train", "dev", "test"))
+    train, dev, test = (
+        read_split(split_files(options, name, required=name == "train")) for name in ("train", "dev", "test")
+    )
     if not train.files:
         raise InputError("No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER.")
     trained_on = {record["sha256"] for record in train.records}
     if both := [record["file"] for record in dev.records + test.records if record["sha256"] in trained_on]:
-        raise InputError(f"{both[0]} is both training and evaluation data. Pass data.dev=[] or data.test=[] to drop it.")
+        raise InputError(
+            f"{both[0]} is both training and evaluation data. Pass data.dev=[] or data.test=[] to drop it."
+        )
     if not dev.files:
         dev = _hold_out(train, options.held_out, options.seed)
     return {"train": train, "dev": dev, "test": test}

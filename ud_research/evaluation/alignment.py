@@ -112,7 +112,9 @@ def _common_subsequence(left: list[str], right: list[str]) -> list[tuple[int, in
     longest = [[0] * (len(right) + 1) for _ in range(len(left) + 1)]
     for i in reversed(range(len(left))):
         for j in reversed(range(len(right))):
-            longest[i][j] = longest[i + 1][j + 1] + 1 if left[i] == right[j] else max(longest[i + 1][j], longest[i][j + 1])
+            longest[i][j] = (
+                longest[i + 1][j + 1] + 1 if left[i] == right[j] else max(longest[i + 1][j], longest[i][j + 1])
+            )
     pairs = []
     i = j = 0
     while i < len(left) and j < len(right):

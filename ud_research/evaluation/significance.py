@@ -36,7 +36,9 @@ def resampled_f1(counts: NDArray[np.int64], samples: int, seed: int = 0) -> NDAr
     return f1_of(np.concatenate(totals).reshape(samples, *counts.shape[:-2], 3))
 
 
-def compare(first: NDArray[np.int64], second: NDArray[np.int64], samples: int = 1000, seed: int = 0) -> list[Comparison]:
+def compare(
+    first: NDArray[np.int64], second: NDArray[np.int64], samples: int = 1000, seed: int = 0
+) -> list[Comparison]:
     """Compare two systems, each as counts `[metric, run, sentence, 4]`, on every metric.
 
     A system's score is its mean over runs. Runs are drawn anew in each sample as well as sentences,

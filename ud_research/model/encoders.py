@@ -41,7 +41,9 @@ def new_config(options: EncoderOptions, tokenizer: PieceTokenizer) -> Pretrained
     if options.kind not in SHAPES:
         raise InputError(f"Unknown encoder.kind {options.kind}: choose from {', '.join(SHAPES)} and hub.")
     if options.width % (2 * options.heads):
-        raise InputError(f"encoder.width ({options.width}) must be a multiple of twice encoder.heads ({options.heads}).")
+        raise InputError(
+            f"encoder.width ({options.width}) must be a multiple of twice encoder.heads ({options.heads})."
+        )
     settings: dict[str, Any] = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0, "type_vocab_size": 1}
     if options.kind == "modernbert":
         settings = {
@@ -98,7 +100,9 @@ def with_dropout(config: PretrainedConfig, rate: float) -> PretrainedConfig:
 class Encoder(nn.Module):
     """The body of a Hugging Face model, or the encoder half of an encoder-decoder."""
 
-    def __init__(self, config: PretrainedConfig, weights: str | Path | None = None, revision: str | None = None) -> None:
+    def __init__(
+        self, config: PretrainedConfig, weights: str | Path | None = None, revision: str | None = None
+    ) -> None:
         super().__init__()
         has_decoder = config.model_type in ("t5", "mt5", "umt5")
         factory = transformers.AutoModelForTextEncoding if has_decoder else AutoModel
@@ -123,7 +127,9 @@ class Encoder(nn.Module):
         return int(sum(p.numel() for p in self.parameters()) - self.model.get_input_embeddings().weight.numel())
 
 
-def _instantiate(factory: Any, config: PretrainedConfig, weights: str | Path | None, revision: str | None) -> PreTrainedModel:
+def _instantiate(
+    factory: Any, config: PretrainedConfig, weights: str | Path | None, revision: str | None
+) -> PreTrainedModel:
     if weights is None:
         return factory.from_config(config, dtype=torch.float32, trust_remote_code=False).train()
     try:
@@ -138,7 +144,9 @@ def _instantiate(factory: Any, config: PretrainedConfig, weights: str | Path | N
 class MaskedLM(nn.Module):
     """Masked-LM scores for rows that pack several documents, at the masked positions only."""
 
-    def __init__(self, config: PretrainedConfig, weights: str | Path | None = None, revision: str | None = None) -> None:
+    def __init__(
+        self, config: PretrainedConfig, weights: str | Path | None = None, revision: str | None = None
+    ) -> None:
         super().__init__()
         if config.model_type not in (*SHAPES, *_OFFSET_POSITIONS):
             raise InputError(

@@ -17,7 +17,9 @@ _LARGEST = 30_000_000  # weights; the graphs hold a second copy, and a large enc
 
 
 def can_export(network: Network) -> bool:
-    return network.encoder.model.config.model_type in TRACEABLE and sum(p.numel() for p in network.parameters()) < _LARGEST
+    return (
+        network.encoder.model.config.model_type in TRACEABLE and sum(p.numel() for p in network.parameters()) < _LARGEST
+    )
 
 
 def export(network: Network, featurizer: Featurizer, folder: Path) -> None:
@@ -43,7 +45,9 @@ def export(network: Network, featurizer: Featurizer, folder: Path) -> None:
                 tuple(map(torch.from_numpy, inputs)),
                 folder / f"{part}.onnx",
                 input_names=names,
-                dynamic_axes={name: list(range(x.ndim - (x.dtype.kind == "f"))) for name, x in zip(names, inputs, strict=True)},
+                dynamic_axes={
+                    name: list(range(x.ndim - (x.dtype.kind == "f"))) for name, x in zip(names, inputs, strict=True)
+                },
                 opset_version=20,
                 dynamo=False,  # the tracer takes a second; the newer exporter takes a minute
             )

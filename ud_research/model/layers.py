@@ -40,7 +40,9 @@ class FeatureSum(nn.Module):
 
 def label_loss(scores: Tensor, labels: Tensor, smoothing: float = 0.0) -> Tensor:
     """Cross-entropy summed over `[item, label]`. Missing labels add nothing."""
-    return functional.cross_entropy(scores.float(), labels, ignore_index=IGNORE, reduction="sum", label_smoothing=smoothing)
+    return functional.cross_entropy(
+        scores.float(), labels, ignore_index=IGNORE, reduction="sum", label_smoothing=smoothing
+    )
 
 
 def stitch_tensors(outputs: list[Tensor], keep: Tensor) -> Tensor:

@@ -49,7 +49,9 @@ class WordLayer(nn.Module):
         # Packed sequences would do the same, at a fraction of the speed on a CPU.
         positions = torch.arange(words.shape[1], device=words.device)
         rows = torch.arange(words.shape[0], device=words.device)[:, None] * words.shape[1]
-        order = (rows + torch.where(positions < lengths[:, None], lengths[:, None] - 1 - positions, positions)).flatten()
+        order = (
+            rows + torch.where(positions < lengths[:, None], lengths[:, None] - 1 - positions, positions)
+        ).flatten()
 
         def reverse(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, order).view_as(values)

@@ -44,16 +44,21 @@ class Analyser:
         inputs = self.featurizer.pieces(text)
         return stitch([self.score("encoder", ids, mask) for ids, mask in inputs.groups], inputs.keep)
 
-    def find_words(self, text: Text, pieces: Vectors) -> Words:
-        return decode_words(text.view, self.score("gaps", pieces, *self.featurizer.gaps(text)), self.vocabulary)
+    def find_words(self, text: Text, pieces: Vectors, breaks: NDArray[np.bool_] | None = None) -> Words:
+        return decode_words(text.view, self.score("gaps", pieces, *self.featurizer.gaps(text)), self.vocabulary, breaks)
 
-    def annotate(self, text: Text, pieces: Vectors, words: Words, typed_forms: list[str]) -> Annotation:
+    def annotate(
+        self, text: Text, pieces: Vectors, words: Words, typed_forms: list[str], evidence: Vectors | float = 0.0
+    ) -> Annotation:
+        """`evidence` is added to each word's log odds of starting a sentence."""
         inputs = self.featurizer.words(text, words)
         outputs = [self.score("words", pieces[first], pieces[last], *rest) for first, last, *rest in inputs.groups]
         vectors = stitch(outputs, inputs.keep)
-        upos, xpos, feats = (self._given_or(words, column, self._tags(column, vectors)) for column in ("upos", "xpos", "feats"))
+        upos, xpos, feats = (
+            self._given_or(words, column, self._tags(column, vectors)) for column in ("upos", "xpos", "feats")
+        )
         lemmas = self._given_or(words, "lemma", self._lemmas(vectors, words.forms, typed_forms, upos))
-        is_start, heads, relations = self._trees(vectors, words)
+        is_start, heads, relations = self._trees(vectors, words, evidence)
         return Annotation(is_start, lemmas, upos, xpos, feats, heads, relations)
 
     @staticmethod
@@ -86,13 +91,15 @@ class Analyser:
                 lemmas[index] = lemma
         return lemmas
 
-    def _trees(self, vectors: Vectors, words: Words) -> tuple[NDArray[np.bool_], Sequence[int | None], list[str]]:
+    def _trees(
+        self, vectors: Vectors, words: Words, evidence: Vectors | float
+    ) -> tuple[NDArray[np.bool_], Sequence[int | None], list[str]]:
         relations = self.vocabulary.labels.get("deprel")
         uncertain = self.settings.uncertain if relations else 0.0
         undecided = (words.starts == UNKNOWN) & words.opens_token
         starts = np.where(words.starts == YES, np.inf, -np.inf).astype(np.float32)
         if undecided.any():
-            starts[undecided] = self.score("starts", vectors)[undecided, 0]
+            starts[undecided] = (self.score("starts", vectors)[:, 0] + evidence)[undecided]
         edges = span_edges(starts, undecided, uncertain)
         is_start = np.zeros(len(vectors), np.bool_)
         if not relations:
@@ -101,7 +108,7 @@ class Analyser:
 
         starts = np.where(starts > -uncertain, starts * np.float32(self.settings.start_weight), np.float32(-np.inf))
         heads = np.zeros(len(vectors), np.int64)
-        for index, lengths in plan_windows(edges).groups:
+        for index, lengths in plan_windows(edges, self.featurizer.call_size).groups:
             decode_spans(self.score("arcs", vectors[index]), index[:, 0].copy(), lengths, starts, is_start, heads)
         places = np.arange(len(vectors))
         sentence_start = np.maximum.accumulate(places * is_start)

@@ -42,13 +42,17 @@ def spaced_words(view: View) -> Words:
     return words
 
 
-def decode_words(view: View, scores: NDArray[np.float32], vocabulary: Vocabulary) -> Words:
-    """`scores` is `[visible character, label]`."""
+def decode_words(
+    view: View, scores: NDArray[np.float32], vocabulary: Vocabulary, breaks: NDArray[np.bool_] | None = None
+) -> Words:
+    """`scores` is `[visible character, label]`. A token must end after each character in `breaks`."""
     characters = np.flatnonzero(view.visible)
     kinds = scores[:, : KINDS if vocabulary.cut_tokens else WORD].argmax(axis=1)
     kinds[~view.can_end[characters]] = NOTHING
     kinds[~view.visible[characters + 1] & ((kinds == WORD) | (not vocabulary.spaced_words))] = TOKEN
     kinds[passage_ends(view, characters)] = TOKEN
+    if breaks is not None:
+        kinds[breaks[characters]] = TOKEN
 
     expansions = {}
     if vocabulary.expansions:
@@ -71,7 +75,9 @@ def _before_space(view: View, characters: NDArray[np.int64]) -> NDArray[np.bool_
     return np.append(view.starts[characters[1:]] > view.ends[characters[:-1]], True)
 
 
-def _words(view: View, characters: NDArray[np.int64], kinds: NDArray[np.int64], expansions: dict[int, list[str]]) -> Words:
+def _words(
+    view: View, characters: NDArray[np.int64], kinds: NDArray[np.int64], expansions: dict[int, list[str]]
+) -> Words:
     ends = np.flatnonzero(kinds)
     previous = np.append(-1, ends[:-1])  # the last gap of all ends a token, so -1 serves the first word
     counts = np.ones(len(ends), np.int64)

@@ -29,7 +29,9 @@ def predict(parser: Parser, gold: Sequence[Paragraph], condition: str) -> list[S
     return list(parser.annotate_paragraphs(gold, TAG_COLUMNS if condition == "gold+tags" else ()))
 
 
-def score_split(parser: Parser, name: str, split: Split, conditions: Sequence[str], predictions: Path | None) -> dict[str, Any]:
+def score_split(
+    parser: Parser, name: str, split: Split, conditions: Sequence[str], predictions: Path | None
+) -> dict[str, Any]:
     """Summaries by condition and metric. The output and its per-sentence counts go to `predictions`."""
     empty = unannotated_metrics(split.sentences)
     result = {}

@@ -1,7 +1,6 @@
 """The arrays that the network takes. Training and parsing both get them here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,23 +59,30 @@ class WordInputs(NamedTuple):
     keep: Array
 
 
+@dataclass
 class Featurizer:
-    def __init__(self, tokenizer: PieceTokenizer, vocabulary: Vocabulary, settings: Settings) -> None:
-        self.tokenizer, self.vocabulary, self.settings = tokenizer, vocabulary, settings
-        self._viewer = Viewer(vocabulary.folds)
+    tokenizer: PieceTokenizer
+    vocabulary: Vocabulary
+    settings: Settings
+    call_size: int = 1536  # positions in one call of the network; this many stay in a CPU's cache
+
+    def __post_init__(self) -> None:
+        self.view = Viewer(self.vocabulary.folds)
+
+    def on(self, device: str) -> "Featurizer":
+        return self if device == "cpu" else replace(self, call_size=32_768)
 
     @property
     def window(self) -> int:
         """The pieces of text that fit the encoder's window."""
         return self.settings.piece_window - len(self.tokenizer.prefix) - len(self.tokenizer.suffix)
 
-    def text(self, passages: Sequence[str], spaces_are_breaks: bool = False) -> Text:
-        view = self._viewer(passages, spaces_are_breaks)
+    def text(self, view: View) -> Text:
         return Text(view, self.tokenizer(view))
 
     def pieces(self, text: Text) -> PieceInputs:
         prefix, suffix = self.tokenizer.prefix, self.tokenizer.suffix
-        windows = plan_windows(text.pieces.edges, self.window, len(prefix), len(suffix))
+        windows = plan_windows(text.pieces.edges, self.call_size, self.window, len(prefix), len(suffix))
         groups = []
         for group in windows.groups:
             mask = group.mask
@@ -98,12 +104,12 @@ class Featurizer:
     def words(self, text: Text, words: Words) -> WordInputs:
         view, pieces = text
         features = self.vocabulary.word_features(all_word_hashes(words))
-        spaced = np.where(view.visible[words.last + 1], NO, YES)
+        spaced = np.where(view.visible[words.last + 1], NO, YES) * self.vocabulary.has_spaces
         spaced = np.where(np.append(words.opens_token[1:], True), spaced * words.spaces_known, YES + 1)
         spaced[words.edges[1:] - 1] = UNKNOWN
         hints = np.stack([words.starts, 3 + np.append(words.starts[1:], YES), 6 + spaced], axis=1)
         first, last = pieces.first[words.first], pieces.last[words.last]
-        windows = plan_windows(words.edges, self.settings.word_window)
+        windows = plan_windows(words.edges, self.call_size, self.settings.word_window)
         groups = [WordGroup(first[i], last[i], features[i], hints[i], lengths) for i, lengths in windows.groups]
         return WordInputs(groups, windows.keep)
 

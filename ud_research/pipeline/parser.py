@@ -9,13 +9,15 @@ from ud_research.corpus.reading import read_lines
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.sentence import TAG_COLUMNS, Sentence
 from ud_research.errors import InputError
-from ud_research.pipeline.analysis import Analyser, Scorer
+from ud_research.pipeline.analysis import Analyser, Annotation, Scorer
 from ud_research.pipeline.assembly import annotated_copies, new_sentences, typed_forms
 from ud_research.pipeline.boundaries import spaced_words
 from ud_research.pipeline.document import Document
 from ud_research.pipeline.inputs import Featurizer
+from ud_research.pipeline.marks import MARK, HiddenMarks
 from ud_research.pipeline.passages import BLOCK, Passage, PassageReader
 from ud_research.pipeline.words import NO, UNKNOWN, YES, Words, given_words
+from ud_research.tokenization.view import View
 
 INPUT_KINDS = ("text", "sentences", "tokens", "conllu")
 KEEPABLE = (*TAG_COLUMNS, "deps")
@@ -72,12 +74,11 @@ class Parser:
 
     def annotate_paragraphs(self, given: Iterable[Paragraph], keep: Collection[str] = ()) -> Iterator[Sentence]:
         for batch in _given_batches(given):
-            text = self._featurizer.text([paragraph.text for paragraph in batch])
-            words = given_words(text.view, batch)
-            _check_lengths(words)
+            view = self._featurizer.view([paragraph.text for paragraph in batch])
+            words = given_words(view, batch)
             typed = [word for paragraph in batch for sentence in paragraph.sentences for word in sentence]
             words.tags = {column: [getattr(word, column) for word in typed] for column in keep if column != "deps"}
-            annotation = self._analyser.annotate(text, self._analyser.encode(text), words, [w.form for w in typed])
+            *_, annotation = self._analyse(view, words, [word.form for word in typed], find_sentences=False)
             yield from annotated_copies(batch, annotation, "deps" in keep)
 
     def _documents(self, texts: list[str], input: str) -> list[Document]:
@@ -90,15 +91,42 @@ class Parser:
         return documents
 
     def _parse(self, passages: Sequence[Passage], input: str) -> list[list[Sentence]]:
-        text = self._featurizer.text([passage.text for passage in passages], spaces_are_breaks=input == "tokens")
-        pieces = self._analyser.encode(text)
-        words = spaced_words(text.view) if input == "tokens" else self._analyser.find_words(text, pieces)
-        if input != "text":
+        view = self._featurizer.view([passage.text for passage in passages], spaces_are_breaks=input == "tokens")
+        given = spaced_words(view) if input == "tokens" else None
+        words, forms, annotation = self._analyse(view, given, None, find_sentences=input == "text")
+        return new_sentences(view, words, forms, annotation, [passage.offset for passage in passages])
+
+    def _analyse(
+        self, view: View, given: Words | None, given_forms: list[str] | None, find_sentences: bool
+    ) -> tuple[Words, list[str], Annotation]:
+        """The words of `view`, their forms as typed, and their annotation."""
+        analyser, vocabulary = self._analyser, self._featurizer.vocabulary
+        hide_spaces = not vocabulary.has_spaces and not given and " " in view.text
+        marks = None
+        if not vocabulary.has_marks and (hide_spaces or MARK.search(view.text)):
+            marks = HiddenMarks(view, given, hide_spaces)
+        text = self._featurizer.text(marks.view if marks else view)
+        pieces = analyser.encode(text)
+        if given:
+            words = marks.without(given) if marks else given
+        else:
+            words = analyser.find_words(text, pieces, marks.breaks if marks else None)
+        if not find_sentences:
             words.starts[words.starts == UNKNOWN] = NO
             _check_lengths(words)
-        forms = typed_forms(text.view, words)
-        annotation = self._analyser.annotate(text, pieces, words, forms)
-        return new_sentences(text.view, words, forms, annotation, [passage.offset for passage in passages])
+        if not marks:
+            forms = given_forms or typed_forms(view, words)
+            return words, forms, analyser.annotate(text, pieces, words, forms)
+
+        all_words = given or marks.with_marks(words)
+        all_forms = given_forms or typed_forms(view, all_words)
+        forms = [all_forms[index] for index in marks.others(all_words)]
+        evidence = marks.start_evidence(words)
+        if evidence.any():  # settle the boundaries that the marks suggest, then parse knowing them
+            is_start = analyser.annotate(text, pieces, words, forms, evidence).is_start
+            suggested = np.repeat(np.logical_or.reduceat(evidence != 0, words.edges[:-1]), np.diff(words.edges))
+            words.starts[suggested] = np.where(is_start, YES, NO)[suggested]
+        return all_words, all_forms, marks.restored(all_words, all_forms, analyser.annotate(text, pieces, words, forms))
 
 
 def check_options(input: str, keep: Collection[str]) -> None:

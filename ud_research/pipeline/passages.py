@@ -72,7 +72,9 @@ class PassageReader:
             return None
         self._fill(body + self._limit)
         start = self._at
-        found = (_LINE_END if self._by_line else _PARAGRAPH_END).search(self._buffer, start + body, start + body + self._limit)
+        found = (_LINE_END if self._by_line else _PARAGRAPH_END).search(
+            self._buffer, start + body, start + body + self._limit
+        )
         length = (found.start() if found else start + body + self._limit) - start
         following = self._visible_from(length)
         text = self._buffer[self._at : None if following is None else self._at + following]

@@ -21,6 +21,8 @@ class Vocabulary:
     expansions: list[Expansion] = field(default_factory=list)
     cut_tokens: bool = False  # some token is cut into words, as *didn't* is
     spaced_words: bool = False  # some word holds a space
+    has_spaces: bool = False  # the training text has spaces
+    has_marks: bool = False  # and punctuation
     gap_features: FeatureTable = field(default_factory=FeatureTable)
     word_features: FeatureTable = field(default_factory=FeatureTable)
 

@@ -6,9 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_CALL_COST = 192  # what one more call of the network costs, in padded positions
-_MAX_CELLS = 4096  # positions in one call, which bounds its memory
-
 
 class Group(NamedTuple):
     """Windows of about one length."""
@@ -26,8 +23,10 @@ class Windows(NamedTuple):
     keep: NDArray[np.int64]  # [item]: its row in the groups' outputs, flattened and joined
 
 
-def plan_windows(edges: NDArray[np.int64], size: int | None = None, before: int = 0, after: int = 0) -> Windows:
-    """Windows over the sequences between `edges`, which must not be empty.
+def plan_windows(
+    edges: NDArray[np.int64], call_size: int, size: int | None = None, before: int = 0, after: int = 0
+) -> Windows:
+    """Windows over the sequences between `edges`, which must not be empty, in groups of `call_size` positions.
 
     A sequence longer than `size` gets overlapping windows, and each item is read from the window
     in which it has an eighth of `size` as context on both sides. Each window has `before` and
@@ -48,7 +47,7 @@ def plan_windows(edges: NDArray[np.int64], size: int | None = None, before: int 
     groups = []
     row_start = np.zeros(len(starts), np.int64)
     cells = 0
-    for members in _by_length(lengths):
+    for members in _by_length(lengths, call_size):
         width = int(lengths[members[0]]) + before + after
         positions = np.clip(np.arange(width) - before, 0, lengths[members, None] - 1)
         groups.append(Group(starts[members, None] + positions, lengths[members] + before + after))
@@ -62,13 +61,13 @@ def stitch(outputs: list[NDArray[np.float32]], keep: NDArray[np.int64]) -> NDArr
     return np.concatenate([output.reshape(-1, output.shape[-1]) for output in outputs])[keep]
 
 
-def _by_length(lengths: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
-    """Longest first. A group ends where a narrower one would save more than a call costs."""
+def _by_length(lengths: NDArray[np.int64], call_size: int) -> Iterator[NDArray[np.int64]]:
+    """Longest first. A group ends where a narrower one would save an eighth of a call in padding."""
     order = np.argsort(-lengths, kind="stable")
     while len(order):
         width = int(lengths[order[0]])
-        fitting = lengths[order[: max(1, _MAX_CELLS // width)]]
+        fitting = lengths[order[: max(1, call_size // width)]]
         saved = (width - fitting) * np.arange(len(fitting), 0, -1)
-        count = int(saved.argmax()) if saved.max() > _CALL_COST else len(fitting)
+        count = int(saved.argmax()) if saved.max() > call_size / 8 else len(fitting)
         yield order[:count]
         order = order[count:]

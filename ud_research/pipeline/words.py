@@ -34,7 +34,11 @@ class Words:
 
 
 def words_between(
-    view: View, first: NDArray[np.int64], last: NDArray[np.int64], opens_token: NDArray[np.bool_], expanded: dict[int, str]
+    view: View,
+    first: NDArray[np.int64],
+    last: NDArray[np.int64],
+    opens_token: NDArray[np.bool_],
+    expanded: dict[int, str],
 ) -> Words:
     forms = [view.text[start:end] for start, end in zip(first.tolist(), (last + 1).tolist(), strict=True)]
     for index, form in expanded.items():

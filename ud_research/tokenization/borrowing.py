@@ -21,12 +21,14 @@ def fetch_tokenizer(name: str, revision: str | None, folder: Path) -> None:
     if getattr(tokenizer, "word_tokenizer_type", None) == "mecab" and tokenizer.subword_tokenizer_type == "wordpiece":
         # BertJapaneseTokenizer gives no offsets, so its WordPiece step is rebuilt.
         pieces = Tokenizer(models.WordPiece(tokenizer.get_vocab(), unk_token=tokenizer.unk_token))
-        composing = normalizers.NFKC() if (tokenizer.mecab_kwargs or {}).get("normalize_text", True) else normalizers.NFC()
-        pieces.normalizer = normalizers.Sequence([composing, normalizers.Lowercase()]) if tokenizer.do_lower_case else composing
+        composing = (
+            normalizers.NFKC() if (tokenizer.mecab_kwargs or {}).get("normalize_text", True) else normalizers.NFC()
+        )
+        pieces.normalizer = (
+            normalizers.Sequence([composing, normalizers.Lowercase()]) if tokenizer.do_lower_case else composing
+        )
         pieces.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
         add_specials(pieces)
         write_text(folder / "tokenizer.json", pieces.to_str())
     if not (folder / "tokenizer.json").is_file():
         raise InputError(f"The tokenizer of {name} gives no character offsets, so it cannot be used.")
-
-

@@ -120,7 +120,9 @@ def _unigram(options: TokenizerOptions, lines: Lines) -> Tokenizer:
     model = io.BytesIO()
     sentencepiece.set_random_generator_seed(0)
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=(part[i : i + 500] for line in lines() for part in line.split() for i in range(0, len(part), 500)),
+        sentence_iterator=(
+            part[i : i + 500] for line in lines() for part in line.split() for i in range(0, len(part), 500)
+        ),
         model_writer=model,
         vocab_size=len(_alphabet(lines)) + len(SPECIALS) + options.vocab_size,
         hard_vocab_limit=False,
@@ -141,4 +143,10 @@ def _unigram(options: TokenizerOptions, lines: Lines) -> Tokenizer:
     return tokenizer
 
 
-_LEARNERS = {"char": _characters, "byte": _bytes, "wordpiece": _wordpiece, "unigram": _unigram, "mecab": _mecab_wordpiece}
+_LEARNERS = {
+    "char": _characters,
+    "byte": _bytes,
+    "wordpiece": _wordpiece,
+    "unigram": _unigram,
+    "mecab": _mecab_wordpiece,
+}

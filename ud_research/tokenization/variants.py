@@ -60,5 +60,7 @@ def _opencc_table(name: str) -> list[list[str]]:
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "table.txt"
         source = root / "share" / "opencc" / f"{name}.ocd2"
-        subprocess.run([root / "bin" / "opencc_dict", "-i", source, "-o", table, "-f", "ocd2", "-t", "text"], check=True)
+        subprocess.run(
+            [root / "bin" / "opencc_dict", "-i", source, "-o", table, "-f", "ocd2", "-t", "text"], check=True
+        )
         return [line.split() for line in table.read_text(encoding="utf-8").splitlines()]

@@ -41,6 +41,10 @@ def code_points(text: str) -> NDArray[np.int64]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
 
 
+def _string(codes: NDArray[np.int64]) -> str:
+    return codes.astype(np.uint32).tobytes().decode("utf-32-le")
+
+
 @dataclass
 class View:
     """Several passages in one string. The arrays have one entry for each character of `text`."""
@@ -58,6 +62,15 @@ class View:
 
     def passages(self) -> list[str]:
         return [self.text[start:end] for start, end in self.spans.tolist()]
+
+    def only(self, kept: NDArray[np.int64]) -> "View":
+        """A view of the same source with just these characters."""
+        arrays = (
+            array[kept] for array in (self.codes, self.classes, self.starts, self.ends, self.visible, self.can_end)
+        )
+        return View(
+            self.source, self.source_edges, _string(self.codes[kept]), np.searchsorted(kept, self.spans), *arrays
+        )
 
 
 class Viewer:
@@ -102,7 +115,7 @@ class Viewer:
         return View(
             source=source,
             source_edges=edges[:-1],
-            text=kept.astype(np.uint32).tobytes().decode("utf-32-le"),
+            text=_string(kept),
             spans=np.searchsorted(starts, np.stack([edges[:-1], edges[1:] - MARGIN], axis=1)),
             codes=kept,
             classes=self._flags[kept].astype(np.int64) >> _CLASS_SHIFT,

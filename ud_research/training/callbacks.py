@@ -39,7 +39,9 @@ class Progress(Callback):
         if stage.recent_loss is not None:
             self._bar.set_postfix(loss=stage.recent_loss, refresh=False)
             if self._bar.disable and trainer.global_step % max(100, stage.total // 10) == 0:
-                log.info("%s: step %d of %d, loss %.3f", stage.name, trainer.global_step, stage.total, stage.recent_loss)
+                log.info(
+                    "%s: step %d of %d, loss %.3f", stage.name, trainer.global_step, stage.total, stage.recent_loss
+                )
 
     def on_train_end(self, trainer: Trainer, stage: Any) -> None:
         self._bar.close()

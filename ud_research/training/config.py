@@ -58,7 +58,10 @@ class RunConfig:
 
     def check(self) -> None:
         """Refuse what would otherwise fail after minutes of training, or train nothing."""
-        for option, values, allowed in (("stages", self.stages, STAGES), ("evaluate.splits", self.evaluate.splits, SPLITS)):
+        for option, values, allowed in (
+            ("stages", self.stages, STAGES),
+            ("evaluate.splits", self.evaluate.splits, SPLITS),
+        ):
             if unknown := [value for value in values if value not in allowed]:
                 raise InputError(f"{option} has {unknown[0]}: choose from {', '.join(allowed)}.")
         check_conditions(self.evaluate.conditions)

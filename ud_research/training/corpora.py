@@ -35,7 +35,9 @@ class Corpus:
         try:
             corpus = cls(**entry) if isinstance(entry, dict) else cls(str(entry))
         except TypeError as error:
-            raise InputError(f"A corpus is a path, or has the keys path, column, name, split, unknown: {entry}") from error
+            raise InputError(
+                f"A corpus is a path, or has the keys path, column, name, split, unknown: {entry}"
+            ) from error
         corpus.unknown = [corpus.unknown] if isinstance(corpus.unknown, str) else corpus.unknown
         return corpus
 

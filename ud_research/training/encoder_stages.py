@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import time
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -10,9 +11,8 @@ from pathlib import Path
 import torch
 from pytorch_lightning.loggers import Logger
 
-from ud_research.corpus.running_text import paragraphs
 from ud_research.corpus.splits import Split
-from ud_research.files import copy_folder, file_hash, read_json, replacing, value_hash
+from ud_research.files import copy_folder, file_hash, read_json, replacing, value_hash, write_json
 from ud_research.model.encoders import Encoder, MaskedLM, longest_input, new_config, read_config, with_dropout
 from ud_research.tokenization.borrowing import fetch_tokenizer
 from ud_research.tokenization.learning import choose_kind, train_tokenizer
@@ -28,6 +28,7 @@ from ud_research.training.overlap import Overlap, long_run
 from ud_research.training.pretraining import Pretraining, PretrainingSteps
 
 log = logging.getLogger(__name__)
+_COST = "pretraining.json"
 
 
 class EncoderStages:
@@ -72,7 +73,9 @@ class EncoderStages:
     def corpus_report(self) -> dict[str, dict[str, int]]:
         report: dict[str, dict[str, int]] = read_json(self.text / "report.json") if self._corpora else {}
         for path, counts in report.items():
-            log.info("%s: dropped %d of %d lines that overlap dev or test text.", path, counts["dropped"], counts["lines"])
+            log.info(
+                "%s: dropped %d of %d lines that overlap dev or test text.", path, counts["dropped"], counts["lines"]
+            )
         return report
 
     @cached_property
@@ -95,10 +98,13 @@ class EncoderStages:
             else:
                 train_tokenizer(options, lambda: known_text(text), folder)
 
-        return PieceTokenizer(self._cache.get("tokenizer", [text.name, asdict(options), options.segmented and words], build))
+        return PieceTokenizer(
+            self._cache.get("tokenizer", [text.name, asdict(options), options.segmented and words], build)
+        )
 
-    def pretrain(self, target: Path, checkpoint: Path, loggers: list[Logger]) -> bool:
-        """Put a plain Hugging Face masked LM in `target`, and say whether the cache had it."""
+    def pretrain(self, target: Path, checkpoint: Path, loggers: list[Logger]) -> float | None:
+        """Put a plain Hugging Face masked LM in `target`. If the cache had it, say how long it once took."""
+        start = time.perf_counter()
         config, tokenizer, text = self._config, self.tokenizer, self.text
         options, trainer = config.pretrain, config.trainer
         seed = config.seed if options.seed is None else options.seed
@@ -121,14 +127,15 @@ class EncoderStages:
                     model.model.base_model.compile()
                 rate = options.lr or (5e-5 if self._source else 0.4 / config.encoder.width)
                 fit(Pretraining(model, options, steps, rate), steps, checkpoint, loggers)
-                ranks.on_first(lambda: self._save(model, entry))
+                ranks.on_first(lambda: self._save(model, entry, time.perf_counter() - start))
         ranks.on_first(lambda: copy_folder(entry, target))
-        return was_cached
+        return read_json(entry / _COST)["seconds"] if was_cached else None
 
-    def _save(self, model: MaskedLM, folder: Path) -> None:
+    def _save(self, model: MaskedLM, folder: Path, seconds: float) -> None:
         with replacing(folder) as partial:
             model.model.save_pretrained(partial)
             shutil.copytree(self.tokenizer.folder, partial, dirs_exist_ok=True)
+            write_json(partial / _COST, {"seconds": round(seconds, 1)})
 
     def encoder(self, pretrained: Path | None) -> Encoder:
         """For fine-tuning: from this run's pretraining, from the hub, or with random weights."""

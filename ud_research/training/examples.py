@@ -16,6 +16,7 @@ from ud_research.model.network import NetworkOptions
 from ud_research.pipeline.boundaries import IGNORE, gap_labels, gold_expansions
 from ud_research.pipeline.features import count_hashes, gap_hashes
 from ud_research.pipeline.inputs import Featurizer, Text, all_word_hashes
+from ud_research.pipeline.marks import MARK
 from ud_research.pipeline.vocabulary import ROOT, Vocabulary
 from ud_research.pipeline.windows import plan_windows
 from ud_research.pipeline.words import UNKNOWN, Words, given_words
@@ -23,6 +24,7 @@ from ud_research.pipeline.words import UNKNOWN, Words, given_words
 T = TypeVar("T")
 _MAX_EDITS = 1000
 _MAX_EXPANSIONS = 500
+_NEGLIGIBLE = 0.001  # for each word: too few to learn from
 _COPY = Edit("keep", "", "", "", "")
 _LABEL_COLUMNS = ("upos", "xpos", "feats", "deprel")
 
@@ -47,7 +49,7 @@ def featurized(featurizer: Featurizer, passages: Sequence[Paragraph]) -> Iterato
     ]
     for first in range(0, len(parts), 200):
         chunk = parts[first : first + 200]
-        text = featurizer.text([part.text for part in chunk])
+        text = featurizer.text(featurizer.view([part.text for part in chunk]))
         yield text, given_words(text.view, chunk), [sentence for part in chunk for sentence in part.sentences]
 
 
@@ -60,6 +62,7 @@ def learn_vocabulary(featurizer: Featurizer, data: Sequence[Example], options: N
     expansions: Counter[Any] = Counter()
     gap_counts = word_counts = count_hashes(np.zeros(0, np.int64))
     cut_tokens, spaced_words = old.cut_tokens, old.spaced_words
+    spaces = marks = word_total = 0
     for text, words, sentences in featurized(featurizer, [example.paragraph for example in data]):
         annotated = [word for sentence in sentences for word in sentence]
         for column in _LABEL_COLUMNS:
@@ -71,6 +74,8 @@ def learn_vocabulary(featurizer: Featurizer, data: Sequence[Example], options: N
         expansions.update(gold_expansions(text.view, words).values())
         cut_tokens |= bool(set(np.flatnonzero(~words.opens_token).tolist()) - set(words.expanded))
         spaced_words |= any(" " in form for form in words.forms)
+        spaces, marks = spaces + text.view.text.count(" "), marks + len(MARK.findall(text.view.text))
+        word_total += len(annotated)
         words.tags = {column: [getattr(word, column) for word in annotated] for column in TAG_COLUMNS}
         gap_counts = gap_counts + count_hashes(gap_hashes(text.view, text.pieces, np.flatnonzero(text.view.visible)))
         word_counts = word_counts + count_hashes(all_word_hashes(words))
@@ -94,6 +99,8 @@ def learn_vocabulary(featurizer: Featurizer, data: Sequence[Example], options: N
         expansions=_joined(old.expansions, [rule for rule, _ in expansions.most_common(_MAX_EXPANSIONS)]),
         cut_tokens=cut_tokens,
         spaced_words=spaced_words,
+        has_spaces=old.has_spaces or spaces > _NEGLIGIBLE * word_total,
+        has_marks=old.has_marks or marks > _NEGLIGIBLE * word_total,
         gap_features=old.gap_features.extended(gap_counts, 2, options.segmenter.max_features),
         word_features=old.word_features.extended(word_counts, 2, options.words.max_features),
     )
@@ -106,9 +113,11 @@ def _joined(old: list[T], new: Iterable[T]) -> list[T]:
 class Targets:
     """Numbers the gold labels of a batch for each head. What is missing or unknown becomes `IGNORE`."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._numbers = {name: {label: i for i, label in enumerate(labels)} for name, labels in vocabulary.labels.items()}
+    def __init__(self, vocabulary: Vocabulary, call_size: int) -> None:
+        self._vocabulary, self._call_size = vocabulary, call_size
+        self._numbers = {
+            name: {label: i for i, label in enumerate(labels)} for name, labels in vocabulary.labels.items()
+        }
         self._edits = {edit: i for i, edit in enumerate(vocabulary.edits)}
 
     def __call__(self, text: Text, words: Words, batch: Sequence[Example]) -> dict[str, Any]:
@@ -132,16 +141,20 @@ class Targets:
             heads = np.array([IGNORE if word.head is None else word.head for word in annotated])
             head_rows = np.where(heads > 0, sentence_start + heads - 1, places)
             targets["deprel"] = (head_rows, np.where(heads > 0, targets["deprel"], IGNORE))
-            targets["arcs"] = _arc_targets(words, heads, head_rows, sentence_start)
+            targets["arcs"] = _arc_targets(words, heads, head_rows, sentence_start, self._call_size)
         return targets
 
 
 def _arc_targets(
-    words: Words, heads: NDArray[np.int64], head_rows: NDArray[np.int64], sentence_start: NDArray[np.int64]
+    words: Words,
+    heads: NDArray[np.int64],
+    head_rows: NDArray[np.int64],
+    sentence_start: NDArray[np.int64],
+    call_size: int,
 ) -> list[ArcTargets]:
     """A word chooses among all words of its passage, or of its sentence if the model is told them."""
     result = []
-    for group in plan_windows(words.edges).groups:
+    for group in plan_windows(words.edges, call_size).groups:
         index, mask = group.index, group.mask
         hidden = (words.starts[index] == UNKNOWN).any(axis=1)[:, None, None]
         together = hidden | (sentence_start[index][:, :, None] == sentence_start[index][:, None, :])

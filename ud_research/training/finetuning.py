@@ -8,11 +8,11 @@ from torch import Tensor, nn
 
 from ud_research.corpus.splits import Split
 from ud_research.evaluation.metrics import evaluate, unannotated_metrics
+from ud_research.model.encoders import EncoderOptions
+from ud_research.model.network import Batch, Network
 from ud_research.pipeline.conditions import predict
 from ud_research.pipeline.parser import Parser
 from ud_research.training import ranks
-from ud_research.model.encoders import EncoderOptions
-from ud_research.model.network import Batch, Network
 from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps
 from ud_research.training.fitting import Stage
 
@@ -72,7 +72,9 @@ class Finetuning(Stage):
             self.best = {"metric": metric, "score": scores[metric], "step": self.global_step}
             self.best_weights = {name: value.to("cpu", copy=True) for name, value in self.network.state_dict().items()}
         self.send({f"dev/raw/{name}": score for name, score in scores.items()} | {"dev/best": self.best["score"]})
-        shown = ", ".join(f"{name} {scores[name]:.2f}" for name in ("Words", "Sentences", "UPOS", "LAS") if name in scores)
+        shown = ", ".join(
+            f"{name} {scores[name]:.2f}" for name in ("Words", "Sentences", "UPOS", "LAS") if name in scores
+        )
         log.info("Raw dev at step %d of %d: %s", self.global_step, self.total, shown)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:

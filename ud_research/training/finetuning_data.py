@@ -1,7 +1,7 @@
 """The batches of fine-tuning: runs of whole sentences, cut anew in every epoch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -37,9 +37,15 @@ def default_epochs(words: int) -> int:
 
 class FinetuningSteps(Steps):
     def __init__(
-        self, data: Sequence[Example], featurizer: Featurizer, options: FinetuneOptions, seed: int, trainer: TrainerOptions
+        self,
+        data: Sequence[Example],
+        featurizer: Featurizer,
+        options: FinetuneOptions,
+        seed: int,
+        trainer: TrainerOptions,
     ) -> None:
-        self._featurizer, self._options, self._targets = featurizer, options, Targets(featurizer.vocabulary)
+        self._featurizer, self._options = replace(featurizer, call_size=2 * options.batch_pieces), options
+        self._targets = Targets(featurizer.vocabulary, self._featurizer.call_size)
         self._sentences = [sentence for example in data for sentence in example.paragraph.sentences]
         self._texts = [text for example in data for text in example.paragraph.texts]
         sizes = [len(example.paragraph.texts) for example in data]
@@ -53,13 +59,19 @@ class FinetuningSteps(Steps):
         self._pieces_before = np.cumsum(np.concatenate([[0], *lengths]))
         steps_per_epoch = min(len(self._sentences), -(-int(self._pieces_before[-1]) // options.batch_pieces))
         self.words_per_step = self._words_before[-1] / steps_per_epoch
-        super().__init__(options, options.epochs or default_epochs(self._words_before[-1]), steps_per_epoch, seed, trainer)
+        super().__init__(
+            options, options.epochs or default_epochs(self._words_before[-1]), steps_per_epoch, seed, trainer
+        )
 
     def plan(self, random: np.random.Generator) -> list[list[Cut]]:
         """Every sentence once, in batches of about equal pieces whose passages are of like length."""
         options, count = self._options, len(self._sentences)
-        wanted = random.uniform(0.5, 1, count) * options.passage_words * (random.random(count) >= options.lone_sentences)
-        ends = np.minimum(np.searchsorted(self._words_before, self._words_before[:-1] + np.maximum(wanted, 1)), self._paragraph_end)
+        wanted = (
+            random.uniform(0.5, 1, count) * options.passage_words * (random.random(count) >= options.lone_sentences)
+        )
+        ends = np.minimum(
+            np.searchsorted(self._words_before, self._words_before[:-1] + np.maximum(wanted, 1)), self._paragraph_end
+        )
         edges = [0]
         while edges[-1] < count:
             edges.append(int(ends[edges[-1]]))
@@ -78,7 +90,7 @@ class FinetuningSteps(Steps):
     def build(self, cuts: list[Cut], random: np.random.Generator) -> tuple[Batch, int]:
         featurizer, options = self._featurizer, self._options
         passages = [varied(Paragraph(self._sentences[a:b], self._texts[a:b]), random) for a, b in cuts]
-        text = featurizer.text([passage.text for passage in passages])
+        text = featurizer.text(featurizer.view([passage.text for passage in passages]))
         words = given_words(text.view, passages)
 
         def drawn(share: float) -> np.ndarray:

@@ -51,7 +51,9 @@ class TrainerOptions:
         on_gpu = accelerator == "cuda"
         devices = self.devices if self.devices > 0 else max(gpus, 1) if on_gpu else 2
         if on_gpu and devices > gpus:
-            raise InputError(f"The run asks for {devices} GPU(s), and torch finds {gpus}. For the CPU, pass trainer=cpu.")
+            raise InputError(
+                f"The run asks for {devices} GPU(s), and torch finds {gpus}. For the CPU, pass trainer=cpu."
+            )
         precision = "bf16" if on_gpu and torch.cuda.is_bf16_supported(including_emulation=False) else "32"
         return replace(
             self,
@@ -64,7 +66,11 @@ class TrainerOptions:
 
     @property
     def device(self) -> torch.device:
-        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))) if self.accelerator == "cuda" else torch.device("cpu")
+        return (
+            torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+            if self.accelerator == "cuda"
+            else torch.device("cpu")
+        )
 
 
 @dataclass
@@ -81,7 +87,9 @@ class Schedule:
 class Steps(Dataset[Any], lightning.LightningDataModule):
     """The batches of a stage. Each process takes `accumulate` shards of every step's batch."""
 
-    def __init__(self, schedule: Schedule, epochs: int, steps_per_epoch: int, seed: int, trainer: TrainerOptions) -> None:
+    def __init__(
+        self, schedule: Schedule, epochs: int, steps_per_epoch: int, seed: int, trainer: TrainerOptions
+    ) -> None:
         super().__init__()
         self.epochs, self.steps_per_epoch, self.seed, self.options = epochs, steps_per_epoch, seed, trainer
         self.total = min(epochs * steps_per_epoch, schedule.max_steps or epochs * steps_per_epoch)
@@ -114,7 +122,9 @@ class Steps(Dataset[Any], lightning.LightningDataModule):
         assert self.trainer
         order = _Remaining(self.trainer, self.total, self.options.accumulate)
         on_gpu = self.options.accelerator == "cuda"
-        return DataLoader(self, batch_size=None, sampler=order, num_workers=self.options.workers or 0, pin_memory=on_gpu)
+        return DataLoader(
+            self, batch_size=None, sampler=order, num_workers=self.options.workers or 0, pin_memory=on_gpu
+        )
 
 
 class _Remaining:

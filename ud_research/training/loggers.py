@@ -48,7 +48,11 @@ class Tracker:
             import wandb
 
             rows = [
-                [s.text, wandb.Html(tree_svg(s), data_is_not_path=True), wandb.Html(f"<pre>{escape(str(s))}</pre>", data_is_not_path=True)]
+                [
+                    s.text,
+                    wandb.Html(tree_svg(s), data_is_not_path=True),
+                    wandb.Html(f"<pre>{escape(str(s))}</pre>", data_is_not_path=True),
+                ]
                 for s in sentences[: self._options.trees]
             ]
             self._run.log({"trees": wandb.Table(columns=["text", "tree", "conllu"], data=rows)})
@@ -59,7 +63,9 @@ class Tracker:
 
 
 @contextmanager
-def tracking(folder: Path, options: LoggerOptions, run_id: str, group: str | None, config: dict[str, Any]) -> Iterator[Tracker]:
+def tracking(
+    folder: Path, options: LoggerOptions, run_id: str, group: str | None, config: dict[str, Any]
+) -> Iterator[Tracker]:
     if not options.wandb or ranks.rank():
         yield Tracker(folder, options)
         return

@@ -39,7 +39,13 @@ class PretrainingSteps(Steps):
     """Cuts rows out of the memory-mapped stream of documents, at new places in each epoch."""
 
     def __init__(
-        self, pieces: Path, tokenizer: PieceTokenizer, window: int, options: PretrainOptions, seed: int, trainer: TrainerOptions
+        self,
+        pieces: Path,
+        tokenizer: PieceTokenizer,
+        window: int,
+        options: PretrainOptions,
+        seed: int,
+        trainer: TrainerOptions,
     ) -> None:
         self._path, self._tokenizer, self._mask_rate = pieces, tokenizer, options.mask_rate
         self._size = pieces.stat().st_size // 4

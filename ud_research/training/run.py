@@ -9,13 +9,13 @@ from typing import Any
 import torch
 
 from ud_research.corpus.reading import read_file
-from ud_research.corpus.running_text import paragraphs
 from ud_research.corpus.splits import Split, read_splits
 from ud_research.errors import InputError
 from ud_research.files import copy_folder, file_hash, read_json, write_json
 from ud_research.loading import load_parser
 from ud_research.model.network import Network, NetworkOptions
 from ud_research.model.storage import read_model, write_model
+from ud_research.pipeline.conditions import score_split
 from ud_research.pipeline.inputs import Featurizer, Settings
 from ud_research.pipeline.parser import Parser
 from ud_research.pipeline.saved import model_folder
@@ -32,7 +32,6 @@ from ud_research.training.launching import launch
 from ud_research.training.loggers import Tracker, tracking
 from ud_research.training.piece_report import piece_report
 from ud_research.training.run_folder import RunFolder, job_folder, new_folder
-from ud_research.pipeline.conditions import score_split
 
 log = logging.getLogger(__name__)
 
@@ -122,8 +121,9 @@ class _Run:
         folder = self.folder
         if not ranks.on_first(folder.encoder.is_dir):
             with folder.timed("pretrain"):
-                was_cached = stages.pretrain(folder.encoder, folder.checkpoint("pretrain"), tracker.loggers("pretrain"))
-            folder.note("encoder_from_cache", was_cached)
+                cached = stages.pretrain(folder.encoder, folder.checkpoint("pretrain"), tracker.loggers("pretrain"))
+            if cached is not None:
+                folder.note("cached_pretraining_seconds", cached)
 
     def _finetune(self, featurizer: Featurizer, tracker: Tracker) -> None:
         config, folder, start = self.config, self.folder, self.start
@@ -138,7 +138,7 @@ class _Run:
             network = start[0].grown(vocabulary)
         if config.trainer.compile:
             network.encoder.compile(dynamic=True)
-        featurizer = Featurizer(featurizer.tokenizer, vocabulary, featurizer.settings)
+        featurizer = replace(featurizer, vocabulary=vocabulary)
         steps = FinetuningSteps(data, featurizer, config.finetune, config.seed, config.trainer)
         log.info(
             "Fine-tuning %.1fM weights for %d steps (%.3g epochs).",
@@ -146,7 +146,7 @@ class _Run:
             steps.total,
             steps.total / steps.steps_per_epoch,
         )
-        check = partial(check_raw, Parser(featurizer, network.score), self.splits["dev"])
+        check = partial(check_raw, Parser(featurizer.on(config.trainer.accelerator), network.score), self.splits["dev"])
         stage = Finetuning(network, config.finetune, config.encoder, steps, check)
         fit(stage, steps, folder.checkpoint("finetune"), tracker.loggers("finetune"))
         network.load_state_dict(stage.best_weights)
@@ -159,7 +159,9 @@ class _Run:
         folder, options = self.folder, self.config.evaluate
         metrics: dict[str, Any] = read_json(folder.metrics) if folder.metrics.is_file() else {}
         names = [name for name in options.splits if self.splits[name].files]
-        if missing := {n: todo for n in names if (todo := [c for c in options.conditions if c not in metrics.get(n, {})])}:
+        if missing := {
+            n: todo for n in names if (todo := [c for c in options.conditions if c not in metrics.get(n, {})])
+        }:
             with folder.timed("evaluate"):
                 parser = load_parser(folder.model, str(self.config.trainer.device), self.config.trainer.threads)
                 for name, conditions in missing.items():

@@ -83,8 +83,12 @@ class RunFolder:
         options = asdict(config)
         if saved_config.is_file():
             old, new = identity(yaml.safe_load(saved_config.read_text(encoding="utf-8"))), identity(options)
-            if changed := [f"{key}: {old.get(key)} there, {new[key]} now" for key in new if old.get(key) != new[key]]:
-                raise InputError(f"{self.path} holds a run with other options ({'; '.join(changed)}). Choose another run_dir.")
+            if changed := [
+                f"{key}: {old[key]} there, {new[key]} now" for key in new if old.get(key, new[key]) != new[key]
+            ]:
+                raise InputError(
+                    f"{self.path} holds a run with other options ({'; '.join(changed)}). Choose another run_dir."
+                )
         record = read_json(saved_record) if saved_record.is_file() else _new_record(config, data)
         if record["data"] != data:
             raise InputError(f"{self.path} holds a run on other data: a file has changed. Choose another run_dir.")
@@ -99,7 +103,8 @@ def _new_record(config: RunConfig, data: dict[str, Any]) -> dict[str, Any]:
         "id": uuid.uuid4().hex[:12],
         "started": time.strftime("%Y-%m-%dT%H:%M:%S%z"),
         "commit": _commit(),
-        "versions": {"ud_research": __version__, "python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+        "versions": {"ud_research": __version__, "python": platform.python_version()}
+        | {p: version(p) for p in _PACKAGES},
         "seed": config.seed,
         "hardware": {
             "system": f"{platform.system()} {platform.machine()}",

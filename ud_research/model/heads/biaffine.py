@@ -30,7 +30,9 @@ class ArcTargets(NamedTuple):
 def _buckets() -> Tensor:
     """The bucket of each signed distance from `-_FARTHEST` on. Bucket 0 is the root's."""
     distances = torch.arange(-_FARTHEST, _FARTHEST + 1)
-    return 1 + len(_DISTANCES) + distances.sign() * torch.bucketize(distances.abs(), torch.tensor(_DISTANCES), right=True)
+    return (
+        1 + len(_DISTANCES) + distances.sign() * torch.bucketize(distances.abs(), torch.tensor(_DISTANCES), right=True)
+    )
 
 
 class ArcHead(nn.Module):

@@ -14,7 +14,7 @@ class SegmenterOptions:
     max_features: int = 40_000  # character n-grams with a vector of their own
     feature_dropout: float = 0.3
     uncertain: float = 6.0  # sentence starts with log odds within ± this are decided with the trees
-    start_weight: float = 1.0  # of those log odds against the arc scores
+    start_weight: float = 0.5  # of those log odds against the arc scores
 
 
 class GapHead(nn.Module):

@@ -1,0 +1,50 @@
+"""`ud-research table`: run what a table lacks, then write it."""
+
+import re
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from ud_research.errors import InputError
+from ud_research.evaluation.table_cells import fits, table_caption, table_lines
+from ud_research.evaluation.table_formats import comma_separated, latex, markdown
+from ud_research.evaluation.table_plan import TablePlan, read_plan
+from ud_research.files import read_json, write_text
+
+
+def main(arguments: Namespace) -> None:
+    plan = read_plan(Path(arguments.folder))
+    if unknown := set(arguments.rows or ()) - {row.name for row in plan.rows}:
+        raise InputError(f"The table has no row {unknown.pop()}.")
+    missing = [
+        (row, seed)
+        for row in plan.rows
+        for seed in plan.seeds
+        if not ((path := plan.result_file(row, seed)).is_file() and fits(read_json(path), plan, row))
+    ]
+    wanted = [(row, seed) for row, seed in missing if not arguments.rows or row.name in arguments.rows]
+    if wanted and not arguments.no_train:
+        from ud_research.cli.table_runs import run_missing  # a finished table needs no torch
+
+        run_missing(plan, wanted, arguments.overrides)
+        if len(wanted) < len(missing):
+            print("These rows are done. The table is written once the others are too.", file=sys.stderr)
+            return
+    _write(plan)
+
+
+def _write(plan: TablePlan) -> None:
+    lines, caption = table_lines(plan), table_caption(plan)
+    text = markdown(lines, caption)
+    write_text(plan.folder / "table.md", text)
+    write_text(plan.folder / "table.tex", latex(lines, caption))
+    write_text(plan.folder / "table.csv", comma_separated(lines))
+    if plan.page:
+        page, name = plan.folder / plan.page, plan.folder.resolve().name
+        opening, closing = f"<!-- table {name} -->\n", "<!-- end of table -->"
+        between = re.compile(f"{re.escape(opening)}.*?{closing}", re.DOTALL)
+        content, found = between.subn(lambda _: opening + text + closing, page.read_text(encoding="utf-8"))
+        if not found:
+            raise InputError(f"{page} has no place for the table. Add the lines {opening.strip()} and {closing}.")
+        write_text(page, content)
+    print(text, end="")
