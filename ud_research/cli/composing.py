@@ -59,7 +59,7 @@ def config_errors() -> Iterator[None]:
 
 def ordered(argv: Sequence[str]) -> list[str]:
     """Overrides first and flags after them: Hydra wants the overrides in one run."""
-    is_override = ["=" in word and not word.startswith("-") or word.startswith("~") for word in argv]
+    is_override = [("=" in word and not word.startswith("-")) or word.startswith("~") for word in argv]
     overrides = [quoted(word) for word, chosen in zip(argv, is_override, strict=True) if chosen]
     return overrides + [word for word, chosen in zip(argv, is_override, strict=True) if not chosen]
 

@@ -14,8 +14,8 @@ from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.table_cells import counts_key
 from ud_research.evaluation.table_plan import Row, TablePlan
-from ud_research.files import read_json, replacing, write_json
-from ud_research.training.config import RunConfig
+from ud_research.files import read_json, replacing, value_hash, write_json
+from ud_research.training.config import RunConfig, identity
 from ud_research.training.run import train
 
 _MACHINE_OPTIONS = ("trainer", "logger", "cache_dir")
@@ -67,6 +67,13 @@ def _keep(plan: TablePlan, row: Row, seed: int, folder: Path) -> None:
     with replacing(path.with_suffix(".npz")) as partial, partial.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **counts)
     config = yaml.safe_load((folder / "config.yaml").read_text(encoding="utf-8")) | {"cache_dir": None}
+    options_hash = value_hash(identity(config | {"seed": None, "trainer": {}}))
     seconds = sum(run["seconds"].values()) + run.get("cached_pretraining_seconds", 0)
-    result = {"overrides": row.overrides, "seconds": seconds, "config": config, "run": run}
+    result = {
+        "overrides": row.overrides,
+        "seconds": seconds,
+        "options_hash": options_hash,
+        "config": config,
+        "run": run,
+    }
     write_json(path, result | {"metrics": {plan.split: metrics[plan.split]}}, indent=None)

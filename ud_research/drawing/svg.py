@@ -57,4 +57,5 @@ def tree_svg(sentence: Sentence) -> str:
         parts.append(f'<path d="{path}m-3 -6l3 6l3 -6" fill="none" stroke="#4878a8"/>')
         parts.append(_text(label_x, top - 4, word.deprel, 11, "#4878a8"))
     size = f'width="{centres[-1] + widths[-1] / 2 + _GAP:.0f}" height="{base + 44}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} text-anchor="middle" font-family="sans-serif">{"".join(parts)}</svg>'
+    style = 'text-anchor="middle" font-family="sans-serif"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>{"".join(parts)}</svg>'

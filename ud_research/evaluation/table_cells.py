@@ -44,6 +44,11 @@ def table_lines(plan: TablePlan) -> list[Line]:
     lines = []
     for row in plan.rows:
         runs = results[row.name]
+        if len({run["options_hash"] for run in runs}) > 1:
+            raise InputError(
+                f"The seeds of the row {row.name} ran with different options: its experiment changed between them. "
+                f"Delete the older files in {plan.folder / 'results'}."
+            )
         compared = [run for name in {row.name, plan.baseline or row.name} for run in results[name]]
         if any(_gold_of(run, plan) != _gold_of(runs[0], plan) for run in compared):
             raise InputError(

@@ -109,7 +109,8 @@ class _Run:
         report = piece_report(featurizer, self.splits["dev"].paragraphs)
         self.folder.note("tokenizer", {"size": featurizer.tokenizer.size, **report})
         log.info(
-            "Tokenizer of %d pieces, on dev: %.2f pieces a word, %.2f%% unknown, %.2f%% of word boundaries inside a piece.",
+            "Tokenizer of %d pieces. On dev: %.2f pieces a word, %.2f%% unknown, "
+            "%.2f%% of word boundaries inside a piece.",
             featurizer.tokenizer.size,
             report["pieces_per_word"],
             100 * report["unknown_rate"],

@@ -72,17 +72,18 @@ class RunFolder:
 
     def _claim(self, config: RunConfig, data: dict[str, Any]) -> dict[str, Any]:
         saved_config, saved_record = self.path / "config.yaml", self.path / "run.json"
-        if not saved_config.is_file() and self.path.exists():
-            if self.path.is_file() or any(not entry.name.startswith(".") for entry in self.path.iterdir()):
-                raise InputError(f"{self.path} holds files that are not a run. Choose another run_dir.")
+        old = yaml.safe_load(saved_config.read_text(encoding="utf-8")) if saved_config.is_file() else None
+        is_run = isinstance(old, dict) and {"stages", "finetune"} <= set(old)
+        if not is_run and (self.path.is_file() or any(self.path.glob("[!.]*"))):
+            raise InputError(f"{self.path} holds files that are not a run. Choose another run_dir.")
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire()
         except Timeout as error:
             raise InputError(f"Another process is running in {self.path}. Choose another run_dir.") from error
         options = asdict(config)
-        if saved_config.is_file():
-            old, new = identity(yaml.safe_load(saved_config.read_text(encoding="utf-8"))), identity(options)
+        if old:  # an option that is newer than the run does not count
+            old, new = identity(old), identity(options)
             if changed := [
                 f"{key}: {old[key]} there, {new[key]} now" for key in new if old.get(key, new[key]) != new[key]
             ]:

@@ -1,0 +1,113 @@
+"""Ways to run the product in tests: in this process, or as a user's command."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from omegaconf import OmegaConf
+from safetensors.torch import load_file
+from udtools import Validator
+
+from ud_research.cli.composing import compose
+from ud_research.model.encoders import Encoder, EncoderOptions, new_config
+from ud_research.model.network import Network, NetworkOptions
+from ud_research.model.word_layer import WordOptions
+from ud_research.pipeline.inputs import Featurizer, Settings
+from ud_research.pipeline.parser import Parser
+from ud_research.pipeline.vocabulary import Vocabulary
+from ud_research.tokenization.learning import TokenizerOptions, train_tokenizer
+from ud_research.tokenization.pieces import PieceTokenizer
+from ud_research.training.config import RunConfig
+from ud_research.training.examples import examples, learn_vocabulary
+from ud_research.training.run import train as train_config
+
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "ud_research" / "corpus" / "sample"
+DATA = Path(os.environ.get("UD_DATA") or "no data").resolve()
+TINY = [
+    *["encoder.layers=1", "encoder.width=16", "encoder.heads=2", "encoder.feed_forward=16", "encoder.window=32"],
+    *["words.width=16", "words.layers=1", "parser.arc_width=16", "parser.relation_width=16", "segmenter.width=16"],
+    *["pretrain.max_steps=3", "pretrain.batch_pieces=128", "finetune.max_steps=4", "finetune.batch_pieces=128"],
+    *["finetune.passage_words=16", "finetune.checks=1", "tokenizer.vocab_size=30", "trainer.threads=1"],
+    "trainer.accelerator=cpu",
+]
+
+
+def real(relative):
+    """A path under $UD_DATA. The test is skipped without it."""
+    if not (DATA / relative).exists():
+        pytest.skip(f"needs {relative} in UD_DATA")
+    return DATA / relative
+
+
+def tiny(treebank, *overrides):
+    merged = {item.partition("=")[0]: item for item in [*TINY, f"data.treebank={treebank}", *map(str, overrides)]}
+    return ["+experiment=mini", *merged.values()]
+
+
+def configure(overrides):
+    return OmegaConf.to_object(compose("train", RunConfig, overrides))
+
+
+def train(treebank, *overrides):
+    return train_config(configure(tiny(treebank, *overrides)))
+
+
+def start(*arguments):
+    command = [sys.executable, str(ROOT / "train.py"), *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def finish(process, status=0):
+    try:
+        output = process.communicate(timeout=400)[0]
+    finally:
+        process.kill()
+    assert status is None or process.returncode == status, output
+    return output
+
+
+def read(path):
+    return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def same_weights(first, second):
+    a, b = (load_file(Path(run) / "model" / "weights.safetensors") for run in (first, second))
+    return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
+
+
+def featurizer_for(sentences, tokenizer_folder, folds=None):
+    featurizer = Featurizer(PieceTokenizer(tokenizer_folder), Vocabulary(folds or {}), Settings(32, 48, 6.0, 0.5))
+    featurizer.vocabulary = learn_vocabulary(featurizer, examples([sentences]), NetworkOptions())
+    return featurizer
+
+
+def learn_tokenizer(folder, lines, kind, **options):
+    train_tokenizer(TokenizerOptions(kind=kind, **{"vocab_size": 30} | options), lambda: iter(lines), folder)
+    return folder
+
+
+def random_network(featurizer, seed):
+    torch.manual_seed(seed)
+    shape = new_config(EncoderOptions(layers=1, width=16, heads=2, feed_forward=16, window=32), featurizer.tokenizer)
+    network = Network(Encoder(shape), NetworkOptions(words=WordOptions(width=8, layers=1)), featurizer.vocabulary)
+    for name, weight in network.named_parameters():
+        if not name.startswith("parts.encoder"):
+            torch.nn.init.normal_(weight, std=0.1 if "features" in name else 0.5)
+    return network.eval()
+
+
+def random_parser(featurizer, seed=0):
+    return Parser(featurizer, random_network(featurizer, seed).score)
+
+
+def assert_valid(conllu, folder):
+    path = folder / "validated.conllu"
+    path.write_text(conllu, encoding="utf-8", newline="")
+    messages = io.StringIO()
+    assert Validator(lang="ud", level=2, output=messages).validate_files([str(path)]).passed(), messages.getvalue()

@@ -1,0 +1,23 @@
+"""train.py, but it signals itself during a step: stopping.py SIGNAL STAGE STEP JOB OVERRIDES..."""
+
+import os
+import signal
+import sys
+
+from ud_research.cli.main import main
+from ud_research.training.fitting import Stage
+
+if __name__ == "__main__":
+    name, stage, step, job = sys.argv[1:5]
+    training_step, arrivals = Stage.training_step, []
+
+    def stopping_step(self, *arguments):
+        if (self.name, self.global_step + 1) == (stage, int(step)) and self not in arrivals:
+            arrivals.append(self)
+            if len(arrivals) == int(job):
+                os.kill(os.getpid(), getattr(signal, name))
+        return training_step(self, *arguments)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    Stage.training_step = stopping_step
+    main(["train", *sys.argv[5:]])

@@ -1,0 +1,143 @@
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import toy
+from helpers import assert_valid, read, tiny
+
+import ud_research
+from ud_research.cli.composing import quoted
+from ud_research.cli.main import main
+from ud_research.corpus.running_text import raw_text
+
+TEXT = "Le marché rêve du port. Les chats sortent parci.\n\nLe pont parle 10 000 fois.\n"
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    def call(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        monkeypatch.setattr(sys, "argv", ["ud-research"])
+        main([str(argument) for argument in arguments])
+        return capsys.readouterr().out
+
+    return call
+
+
+def test_parse_gives_what_python_gives(run, command, tmp_path):
+    output = command("parse", run, stdin=TEXT)
+    assert output == str(ud_research.load(run)(TEXT))
+    assert_valid(output, tmp_path)
+    assert output.count("# sent_id") == 3
+    assert "4-5\tdu\t" in output and "4-5\tparci\t" in output and "\t10 000\t" in output
+
+
+@pytest.mark.parametrize("saved", ["\ufeff" + TEXT, TEXT.replace("\n", "\r\n"), TEXT.rstrip()])
+def test_files_as_people_save_them(run, command, saved, tmp_path):
+    (tmp_path / "語料 一.txt").write_bytes(saved.encode())
+    assert command("parse", run, "--input", "text", "語料 一.txt") == command("parse", run, stdin=TEXT)
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("utf-16", TEXT), ("shift_jis", "駅はどこ"), ("big5", "學而時習之")])
+def test_other_encodings_need_the_option(run, command, encoding, text, tmp_path):
+    (tmp_path / "a.txt").write_text(text, encoding=encoding)
+    (tmp_path / "out").write_text("old")
+    with pytest.raises(SystemExit, match=r"a\.txt.*--encoding"):
+        command("parse", run, "a.txt", "-o", "out")
+    assert (tmp_path / "out").read_text() == "old"
+    assert command("parse", run, "a.txt", "--encoding", encoding) == command("parse", run, stdin=text)
+
+
+def test_parse_needs_neither_torch_nor_a_utf8_locale(run):
+    program = (
+        "import sys; from ud_research.cli.main import main; main();"
+        "assert not {'torch', 'transformers', 'pytorch_lightning', 'hydra'} & set(sys.modules)"
+    )
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    output = subprocess.check_output(
+        [sys.executable, "-c", program, "parse", run], input=TEXT.encode(), env=environment
+    )
+    assert output.decode() == str(ud_research.load(run)(TEXT))
+
+
+def test_formats_and_offsets(run, command):
+    records = [json.loads(line) for line in command("parse", run, "--format", "json", stdin=TEXT).splitlines()]
+    assert [TEXT[word["start"] : word["end"]] for word in records[0]["words"][2:5]] == ["rêve", "du", "du"]
+    assert "TokenRange=3:9" in command("parse", run, "--offsets", stdin=TEXT)
+    assert "nsubj" in command("parse", run, "--format", "tree", stdin=TEXT)
+
+
+def test_several_files_make_one_valid_output(run, command, tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text(TEXT, encoding="utf-8")
+    command("parse", run, "a", "b", "-o", "out.conllu")
+    assert_valid(output := (tmp_path / "out.conllu").read_text(encoding="utf-8"), tmp_path)
+    assert "# newdoc id = b" in output
+    with pytest.raises(SystemExit, match="both input and output"):
+        command("parse", run, "a", "-o", "a")
+
+
+def test_parse_then_score_equals_the_run_s_own_scores(run, treebank, command, tmp_path):
+    gold = treebank / "fr_toy-ud-test.conllu"
+    command("parse", run, "-o", "raw", stdin=raw_text(toy.sentences(8, seed=2)))
+    command("parse", run, gold, "--input", "conllu", "-o", "gold")
+    command("evaluate", f"model={run}", f"data.treebank={treebank}", "output_dir=scores")
+    expected = read(run / "metrics.json")["test"]
+    assert read(tmp_path / "scores" / "metrics.json")["test"] == expected
+    for condition in ("raw", "gold"):
+        assert json.loads(command("score", gold, condition, "--json")) == expected[condition]
+    assert command("score", gold, stdin=gold.read_text(encoding="utf-8")).startswith("LAS F1 Score: 100.00")
+    assert "| Precision |" in command("score", "-v", gold, "raw")
+    assert "| Correct   |" in command("score", "-c", gold, "raw")
+
+
+def test_score_compares_two_systems(command, tmp_path):
+    worse = toy.sentences(40)
+    for sentence in worse[::2]:
+        sentence.words[0].head = 3
+    (tmp_path / "gold").write_text(toy.conllu(toy.sentences(40)), encoding="utf-8")
+    (tmp_path / "worse").write_text(toy.conllu(worse), encoding="utf-8")
+    result = json.loads(command("score", "gold", "worse", "gold", "--json"))
+    assert result["LAS"]["p_value"] < 0.01 < result["LAS"]["difference_interval"][0]
+    assert result["UPOS"]["p_value"] == 1
+    assert "Difference [95%]" in command("score", "gold", "worse", "gold")
+
+
+def test_train_takes_paths_with_spaces_and_han(treebank, command, tmp_path):
+    shutil.copytree(treebank, tmp_path / "語料" / "卷 一")
+    output = command("train", *tiny("語料/卷 一", "run_dir=結果"))
+    assert "dev raw" in output and "test gold" in output
+    assert (tmp_path / "結果" / "model").is_dir()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "結果", "語料"]
+
+
+def test_overrides_are_quoted_for_hydra():
+    assert quoted("data.train=[語料/a.conllu,b(1).conllu]") == "data.train=['語料/a.conllu','b(1).conllu']"
+    assert quoted("seed=1,2") == "seed=1,2"
+    with pytest.raises(ud_research.InputError, match="""write: 'run_dir="語{"'"""):
+        quoted("run_dir=語{")
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["finetune.epoch=3"], "epoch"),
+        (["finetune.epochs=many"], "many"),
+        (["finetune.epochs=0"], "above 0"),
+        (["parser=biafine"], "biaffine"),
+        (["stages=[finetun]"], "choose from"),
+        (["encoder=hub"], "needs encoder.name"),
+        (["encoder=hub", "encoder.name=runs/none/encoder"], "not an encoder folder"),
+        (["pretrain.corpora=[none.txt]"], "none.txt is not a file"),
+        (["data.treebank=nowhere"], "not a file, a folder, or a treebank"),
+        (["encoder.heads=3"], "multiple of"),
+    ],
+)
+def test_mistakes_stop_a_run_before_it_starts(treebank, command, overrides, message, tmp_path):
+    with pytest.raises(SystemExit, match=f"(?s)^error: .*{message}"):
+        command("train", *tiny(treebank, *overrides))
+    assert not (tmp_path / "runs").exists()

@@ -1,0 +1,98 @@
+import gzip
+import json
+
+import numpy as np
+import pyarrow
+import pytest
+import torch
+import toy
+from helpers import read, train
+from pyarrow import parquet
+from torch.utils.data import default_convert
+from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+from ud_research.model.encoders import SHAPES, EncoderOptions, MaskedLM, new_config
+from ud_research.model.storage import read_model
+from ud_research.training.fitting import TrainerOptions
+from ud_research.training.overlap import Overlap
+from ud_research.training.pretraining import Pretraining, PretrainingSteps, PretrainOptions
+
+
+def small_model(kind, tokenizer):
+    options = EncoderOptions(kind, window=32, layers=3, width=16, heads=2, feed_forward=16, local_window=4)
+    return MaskedLM(new_config(options, tokenizer))
+
+
+def steps_over(tokenizer, tmp_path, **options):
+    documents = tokenizer.ids([s.text for s in toy.sentences(20)])
+    np.array([i for ids in documents for i in (*tokenizer.prefix, *ids, *tokenizer.suffix)], np.int32).tofile(
+        tmp_path / "p"
+    )
+    return PretrainingSteps(
+        tmp_path / "p", tokenizer, 32, PretrainOptions(batch_pieces=96, **options), 0, TrainerOptions()
+    )
+
+
+@pytest.mark.parametrize("kind", SHAPES)
+def test_a_packed_document_scores_as_it_does_alone(kind, french, tmp_path):
+    model = small_model(kind, french.tokenizer).eval()
+    rows = default_convert(steps_over(french.tokenizer, tmp_path)[0][0])
+    second = torch.nonzero(rows.documents[0] == 2)[:, 0]
+    alone = model.model(input_ids=rows.ids[:1, second]).logits[0]
+    assert len(second) > 5
+    torch.testing.assert_close(model(*rows[:3], second), alone, atol=1e-4, rtol=1e-4)
+
+
+def test_a_batch_without_masks_has_a_finite_loss(french, tmp_path):
+    steps = steps_over(french.tokenizer, tmp_path, mask_rate=0.0)
+    stage = Pretraining(small_model("modernbert", french.tokenizer), PretrainOptions(mask_rate=0.0), steps, 1e-3)
+    loss = stage.training_step(default_convert(steps[0]), 0)
+    loss.backward()
+    assert loss == 0
+
+
+def test_overlap_ignores_punctuation_and_short_runs():
+    overlap = Overlap(["子曰學而時習之不亦說乎", "有朋自遠方來"], 10)
+    assert overlap(
+        ["論語：「學而時習之，不亦說乎。子」", "又子曰：學而時習之，不亦說", "之不亦說乎有朋自遠方來", ""]
+    ) == {1}
+
+
+def test_corpora_of_each_format_without_held_out_text(treebank, tmp_path):
+    leak = "Ж " + " ".join(s.text for s in toy.sentences(4, seed=1))
+    (tmp_path / "a.txt").write_text(f"\ufeffα <unk> α\r\n{leak}\r\n", encoding="utf-8")
+    (tmp_path / "b.txt.gz").write_bytes(gzip.compress("β β\n".encode()))
+    (tmp_path / "c.jsonl").write_text(json.dumps({"body": "γ\nγ"}) + "\n")
+    parquet.write_table(pyarrow.table({"text": ["δ", None]}), tmp_path / "d.parquet")
+    (tmp_path / "e").mkdir()
+    parquet.write_table(pyarrow.table({"text": ["ε"]}), tmp_path / "e" / "train.parquet")
+    corpora = "[{path:a.txt,unknown:['<unk>']},b.txt.gz,{path:c.jsonl,column:body},d.parquet,e]"
+    folder = train(treebank, f"pretrain.corpora={corpora}", "tokenizer=char", "stages=[pretrain]").folder
+
+    assert read(folder / "run.json")["corpora"]["a.txt"] == {"lines": 2, "dropped": 1}
+    tokenizer = AutoTokenizer.from_pretrained(folder / "encoder")
+    assert set("αβγδε") <= set(tokenizer.get_vocab())
+    assert not set("Ж<\ufeff\uffff") & set(tokenizer.get_vocab())
+    stream = np.fromfile(next(tmp_path.glob("cache/*/pieces/*/pieces.bin")), np.int32)
+    assert "[CLS]α[UNK]α[SEP]" in "".join(tokenizer.convert_ids_to_tokens(stream.tolist()))
+    assert not (folder / "model").exists()
+
+
+@pytest.mark.parametrize("encoder", ["modernbert", "roberta", "bert", "deberta"])
+def test_each_shape_is_a_plain_masked_lm_that_feeds_another_run(encoder, treebank):
+    first = train(treebank, f"encoder={encoder}", "stages=[pretrain]").folder / "encoder"
+    model, report = AutoModelForMaskedLM.from_pretrained(first, output_loading_info=True)
+    assert not any(report.values())
+    second = train(treebank, "encoder=hub", f"encoder.name={first}", "encoder.frozen=true", "encoder.window=128")
+    embeddings = read_model(second.folder / "model")[0].encoder.model.get_input_embeddings()
+    assert torch.equal(embeddings.weight, model.get_input_embeddings().weight)
+    assert second.metrics["dev"]["raw"]["LAS"]["f1"] * 100 == pytest.approx(second.best_dev)
+
+
+def test_continued_pretraining_changes_the_encoder(run, treebank):
+    overrides = "encoder=hub", f"encoder.name={run / 'encoder'}", "encoder.continue_pretraining=true"
+    onward = train(treebank, *overrides, "stages=[pretrain]").folder
+    before, after = (
+        AutoModelForMaskedLM.from_pretrained(f / "encoder").get_input_embeddings().weight for f in (run, onward)
+    )
+    assert 0 < (before - after).abs().max() < 0.01
