@@ -110,4 +110,6 @@ def assert_valid(conllu, folder):
     path = folder / "validated.conllu"
     path.write_text(conllu, encoding="utf-8", newline="")
     messages = io.StringIO()
-    assert Validator(lang="ud", level=2, output=messages).validate_files([str(path)]).passed(), messages.getvalue()
+    assert Validator(lang="ud", level=2, output=messages).validate_files([str(path)]).passed(), messages.getvalue()[
+        :2000
+    ]

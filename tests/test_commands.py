@@ -118,7 +118,7 @@ def test_train_takes_paths_with_spaces_and_han(treebank, command, tmp_path):
 def test_overrides_are_quoted_for_hydra():
     assert quoted("data.train=[語料/a.conllu,b(1).conllu]") == "data.train=['語料/a.conllu','b(1).conllu']"
     assert quoted("seed=1,2") == "seed=1,2"
-    with pytest.raises(ud_research.InputError, match="""write: 'run_dir="語{"'"""):
+    with pytest.raises(ud_research.InputError, match=r"""write: 'run_dir="語{"'"""):
         quoted("run_dir=語{")
 
 

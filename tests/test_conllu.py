@@ -122,7 +122,9 @@ def test_raw_text_equals_the_published_text():
     if not paths:
         pytest.skip("no raw text in UD_DATA")
     for path in paths:
-        assert raw_text(read_file(path)) == path.with_suffix(".txt").read_text(encoding="utf-8"), path
+        # The published texts also drop the space at CorrectSpaceAfter=No, which UD_French-GSD has twice.
+        lines = path.read_text(encoding="utf-8").replace("CorrectSpaceAfter=No", "SpaceAfter=No").split("\n")
+        assert raw_text(list(read_lines(lines))) == path.with_suffix(".txt").read_text(encoding="utf-8"), path
 
 
 def test_raw_text_gives_no_sentence_boundary_away():

@@ -67,7 +67,7 @@ def test_random_weights_give_valid_output(featurizer, tmp_path):
         parser, text = random_parser(featurizer, seed), random_text(seed)
         for kind in ("text", "sentences", "tokens"):
             assert_whole(parser(text, input=kind), text)
-            sentences += parser.stream([text], kind, first_id=len(sentences) + 1)
+            sentences += parser.stream([text, "\n"], kind, first_id=len(sentences) + 1)
     assert_valid(toy.conllu(sentences), tmp_path)
 
 
@@ -144,7 +144,7 @@ def test_long_input_is_not_cut(featurizer, text, kind):
 
 
 def test_limits_are_refused_clearly(french):
-    with pytest.raises(InputError, match="6,000 words. The limit is 5,000"):
+    with pytest.raises(InputError, match=r"6,000 words\. The limit is 5,000"):
         random_parser(french)("a " * 6000, input="tokens")
     with pytest.raises(InputError, match="more than 100,000 characters"):
         random_parser(french)("chat " * 30_000, input="sentences")

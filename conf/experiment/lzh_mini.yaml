@@ -1,8 +1,12 @@
 # @package _global_
-# Classical Chinese, from the treebank alone.
+# Classical Chinese, from the treebank alone. Its sentences are short, so its windows are too.
 defaults:
   - override /tokenizer: char
 
 name: lzh_mini
 data:
   treebank: UD_Classical_Chinese-Kyoto
+encoder:
+  window: 64
+finetune:
+  passage_words: 48

@@ -68,12 +68,9 @@ def f1_of(totals: NDArray[np.number]) -> NDArray[np.float64]:
 
 def unannotated_metrics(gold: Sequence[Sentence]) -> set[str]:
     """The metrics that say nothing, because a column that they need is empty in the gold data."""
-    return {
-        metric
-        for column, metrics in _COLUMNS_NEEDED.items()
-        if all(getattr(word, column) == "_" for sentence in gold for word in sentence)
-        for metric in metrics
-    }
+    values = {column: {getattr(word, column) for sentence in gold for word in sentence} for column in _COLUMNS_NEEDED}
+    values["feats"] = {_universal_features(feats) or "_" for feats in values["feats"]}
+    return {metric for column, metrics in _COLUMNS_NEEDED.items() if values[column] <= {"_"} for metric in metrics}
 
 
 class _Columns:

@@ -54,18 +54,23 @@ def decode_words(
     if breaks is not None:
         kinds[breaks[characters]] = TOKEN
 
+    # A multiword token may not hold a space, so a token that does is one word.
+    token = np.cumsum(kinds == TOKEN) - (kinds == TOKEN)
+    is_spaced = np.bincount(token, ~view.visible[characters + 1] & (kinds != TOKEN))[token] > 0
+    kinds[is_spaced & (kinds == WORD)] = NOTHING
+
     expansions = {}
     if vocabulary.expansions:
         ends = np.flatnonzero(kinds)
         previous = np.append(-1, ends[:-1])
         rules = scores[ends, KINDS:]
-        whole_tokens = (kinds[ends] == TOKEN) & (kinds[previous] == TOKEN)
+        whole_tokens = (kinds[ends] == TOKEN) & (kinds[previous] == TOKEN) & ~is_spaced[ends]
         for index in np.flatnonzero(whole_tokens & (rules.argmax(axis=1) > 0)).tolist():
-            token = view.text[characters[previous[index] + 1] : characters[ends[index]] + 1]
+            form = view.text[characters[previous[index] + 1] : characters[ends[index]] + 1]
             for rule in np.argsort(-rules[index], kind="stable").tolist():
                 if rule == 0:
                     break
-                if (forms := vocabulary.expansions[rule - 1].apply(token)) and all(forms):
+                if (forms := vocabulary.expansions[rule - 1].apply(form)) and all(forms):
                     expansions[index] = forms
                     break
     return _words(view, characters, kinds, expansions)

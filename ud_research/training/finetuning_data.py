@@ -32,7 +32,7 @@ class FinetuneOptions(Schedule):
 
 def default_epochs(words: int) -> int:
     """Ten times the data gets about three times the work."""
-    return int(np.clip(round(50 * (50_000 / words) ** 0.55), 3, 150))
+    return int(np.clip(round(30 * (50_000 / words) ** 0.5), 3, 150))
 
 
 class FinetuningSteps(Steps):

@@ -1,0 +1,8 @@
+# @package _global_
+# Japanese short units, from the treebank alone. Needs the `japanese` extra.
+defaults:
+  - override /tokenizer: mecab
+
+name: ja_mini
+data:
+  treebank: UD_Japanese-GSD
