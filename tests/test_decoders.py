@@ -87,7 +87,7 @@ def test_stitched_windows_give_each_item_once_with_context():
     random = np.random.default_rng(0)
     for _ in range(200):
         edges = np.cumsum([0, *random.integers(1, 150, random.integers(1, 6))])
-        windows = plan_windows(edges, 200, 32, before=1, after=1)
+        windows = plan_windows(edges, 200, 32, 4, before=1, after=1)
         outputs = [np.stack(np.broadcast_arrays(g.index, g.index[:, :1], g.index[:, -1:]), -1) for g in windows.groups]
         item, first, last = stitch(outputs, windows.keep).T
         assert list(item) == list(range(edges[-1]))

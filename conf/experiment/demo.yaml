@@ -7,7 +7,7 @@ defaults:
 name: demo
 data:
   treebank: sample
-encoder: {window: 48, width: 64, feed_forward: 128}
+encoder: {window: 48}
 words: {width: 64}
 pretrain: {epochs: 20, batch_pieces: 512}
 finetune: {epochs: 50, batch_pieces: 256, passage_words: 32, checks: 4}

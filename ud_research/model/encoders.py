@@ -25,10 +25,10 @@ class EncoderOptions:
     lr: float | None = None  # in fine-tuning; by default finetune.lr, lowered for large encoders
     frozen: bool = False
     # For the shapes that are pretrained here:
-    layers: int = 2
-    width: int = 128
-    heads: int = 4
-    feed_forward: int = 256
+    layers: int = 1
+    width: int = 96
+    heads: int = 3
+    feed_forward: int = 128
     dropout: float = 0.1  # in fine-tuning
     local_window: int = 16  # modernbert: every third layer sees all; the others see this many pieces
     # For hub:
@@ -36,14 +36,18 @@ class EncoderOptions:
     revision: str | None = None
     continue_pretraining: bool = False
 
+    def check(self) -> None:
+        if self.kind not in (*SHAPES, "hub"):
+            raise InputError(f"Unknown encoder.kind {self.kind}: choose from {', '.join(SHAPES)} and hub.")
+        if self.width % (2 * self.heads):
+            raise InputError(f"encoder.width ({self.width}) must be a multiple of twice encoder.heads ({self.heads}).")
+        if self.kind == "hub" and not self.name:
+            raise InputError("encoder=hub needs encoder.name: a name on the Hugging Face hub, or a folder.")
+        if self.kind != "hub" and self.name:
+            raise InputError("encoder.name is only read with encoder=hub. Pass that too.")
+
 
 def new_config(options: EncoderOptions, tokenizer: PieceTokenizer) -> PretrainedConfig:
-    if options.kind not in SHAPES:
-        raise InputError(f"Unknown encoder.kind {options.kind}: choose from {', '.join(SHAPES)} and hub.")
-    if options.width % (2 * options.heads):
-        raise InputError(
-            f"encoder.width ({options.width}) must be a multiple of twice encoder.heads ({options.heads})."
-        )
     settings: dict[str, Any] = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0, "type_vocab_size": 1}
     if options.kind == "modernbert":
         settings = {

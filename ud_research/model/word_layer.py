@@ -11,7 +11,7 @@ from ud_research.pipeline.inputs import HINT_VALUES
 
 @dataclass
 class WordOptions:
-    width: int = 128  # of the word embeddings, and of each direction of the BiLSTM
+    width: int = 112  # of the word embeddings, and of each direction of the BiLSTM
     layers: int = 2  # of the BiLSTM; 0 leaves it out
     window: int = 192  # words that the BiLSTM reads at once
     max_features: int = 30_000  # forms, affixes and shapes with a vector of their own; 0 for none
@@ -58,6 +58,7 @@ class WordLayer(nn.Module):
 
         for depth, (rightward, leftward) in enumerate(zip(self.rightward, self.leftward, strict=True)):
             inputs = self.dropout(words) if depth else words
-            outputs = torch.cat([rightward(inputs)[0], reverse(leftward(reverse(inputs))[0])], -1)
+            with torch.autocast(words.device.type, enabled=False):  # an LSTM has no bf16 on many devices
+                outputs = torch.cat([rightward(inputs.float())[0], reverse(leftward(reverse(inputs.float()))[0])], -1)
             words = words + outputs if depth else outputs
         return self.dropout(self.norm(words))

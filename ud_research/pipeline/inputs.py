@@ -82,7 +82,9 @@ class Featurizer:
 
     def pieces(self, text: Text) -> PieceInputs:
         prefix, suffix = self.tokenizer.prefix, self.tokenizer.suffix
-        windows = plan_windows(text.pieces.edges, self.call_size, self.window, len(prefix), len(suffix))
+        windows = plan_windows(
+            text.pieces.edges, self.call_size, self.window, self.window // 8, len(prefix), len(suffix)
+        )
         groups = []
         for group in windows.groups:
             mask = group.mask
@@ -109,7 +111,8 @@ class Featurizer:
         spaced[words.edges[1:] - 1] = UNKNOWN
         hints = np.stack([words.starts, 3 + np.append(words.starts[1:], YES), 6 + spaced], axis=1)
         first, last = pieces.first[words.first], pieces.last[words.last]
-        windows = plan_windows(words.edges, self.call_size, self.settings.word_window)
+        size = self.settings.word_window
+        windows = plan_windows(words.edges, self.call_size, size, size // 16)
         groups = [WordGroup(first[i], last[i], features[i], hints[i], lengths) for i, lengths in windows.groups]
         return WordInputs(groups, windows.keep)
 

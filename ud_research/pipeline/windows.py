@@ -24,18 +24,18 @@ class Windows(NamedTuple):
 
 
 def plan_windows(
-    edges: NDArray[np.int64], call_size: int, size: int | None = None, before: int = 0, after: int = 0
+    edges: NDArray[np.int64], call_size: int, size: int | None = None, context: int = 0, before: int = 0, after: int = 0
 ) -> Windows:
     """Windows over the sequences between `edges`, which must not be empty, in groups of `call_size` positions.
 
     A sequence longer than `size` gets overlapping windows, and each item is read from the window
-    in which it has an eighth of `size` as context on both sides. Each window has `before` and
+    in which it has `context` items on both sides. Each window has `before` and
     `after` spare positions for special pieces. A sequence's windows depend on its length alone.
     """
     starts, lengths = edges[:-1], np.diff(edges)
     owned = starts  # the first item that is read from each window
     if size is not None and lengths.max() > size:
-        overlap = 2 * (size // 8)
+        overlap = 2 * context
         counts = np.maximum(1, -((overlap - lengths) // (size - overlap)))
         sequence = np.repeat(np.arange(len(counts)), counts)
         number = np.arange(len(sequence)) - np.repeat(np.cumsum(counts) - counts, counts)

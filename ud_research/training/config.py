@@ -74,10 +74,7 @@ class RunConfig:
                 raise InputError(f"{option} must be at least 0 and below 1, not {value}.")
             if name == "window" and value < 16:
                 raise InputError(f"{option} must be at least 16, not {value}.")
-        if self.encoder.kind == "hub" and not self.encoder.name:
-            raise InputError("encoder=hub needs encoder.name: a name on the Hugging Face hub, or a folder.")
-        if self.encoder.kind != "hub" and self.encoder.name:
-            raise InputError("encoder.name is only read with encoder=hub. Pass that too.")
+        self.encoder.check()
 
 
 def flattened(options: dict[str, Any], prefix: str = "") -> dict[str, Any]:

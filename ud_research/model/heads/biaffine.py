@@ -16,8 +16,8 @@ _FARTHEST = _DISTANCES[-1]
 @dataclass
 class BiaffineOptions:
     kind: str = "biaffine"
-    arc_width: int = 128
-    relation_width: int = 96
+    arc_width: int = 96
+    relation_width: int = 64
     dropout: float = 0.2
 
 
