@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -21,6 +22,9 @@ def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("WANDB_DATA_DIR", str(tmp_path / "wandb-data"))
     monkeypatch.setattr("ud_research.training.cache.user_cache_path", lambda name: tmp_path / "cache" / name)
+    yield
+    if "wandb" in sys.modules:  # or the next test would inherit this one's W&B settings
+        sys.modules["wandb"].teardown()
 
 
 @pytest.fixture(scope="session")

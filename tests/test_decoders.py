@@ -88,7 +88,7 @@ def test_stitched_windows_give_each_item_once_with_context():
     for _ in range(200):
         edges = np.cumsum([0, *random.integers(1, 150, random.integers(1, 6))])
         windows = plan_windows(edges, 200, 32, 4, before=1, after=1)
-        outputs = [np.stack(np.broadcast_arrays(g.index, g.index[:, :1], g.index[:, -1:]), -1) for g in windows.groups]
+        outputs = [np.stack(np.broadcast_arrays(g.items, g.items[:, :1], g.items[:, -1:]), -1) for g in windows.groups]
         item, first, last = stitch(outputs, windows.keep).T
         assert list(item) == list(range(edges[-1]))
         assert (last - first < 32).all()

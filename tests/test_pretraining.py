@@ -13,7 +13,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from ud_research.model.encoders import SHAPES, EncoderOptions, MaskedLM, new_config
 from ud_research.model.storage import read_model
-from ud_research.training.fitting import TrainerOptions
+from ud_research.training.hardware import TrainerOptions
 from ud_research.training.overlap import Overlap
 from ud_research.training.pretraining import Pretraining, PretrainingSteps, PretrainOptions
 

@@ -36,10 +36,15 @@ def test_optuna_pretrains_once_and_reports_its_best(treebank, tmp_path):
 
 
 def test_the_cluster_launcher_runs_with_the_local_executor(treebank, tmp_path):
-    local = "hydra.launcher._target_=hydra_plugins.hydra_submitit_launcher.submitit_launcher.LocalLauncher"
-    finish(start("-m", "hydra/launcher=a100", local, *tiny(treebank, "sweep=s")))
+    finish(start("-m", "hydra/launcher=a100_local", *tiny(treebank, "sweep=s")))
     assert len(list(tmp_path.glob("runs/s/*/metrics.json"))) == 1
     assert list(tmp_path.glob("runs/s/.submitit/*"))
+
+
+def test_the_cluster_launcher_asks_slurm_for_a100_nodes(capsys):
+    main(["train", "hydra/launcher=a100", "trainer=multinode", "--cfg", "hydra", "-p", "hydra.launcher"])
+    launcher = yaml.safe_load(capsys.readouterr().out)
+    assert (launcher["nodes"], launcher["tasks_per_node"], launcher["gres"]) == ("${trainer.nodes}", 1, "gpu:a100:4")
 
 
 def test_the_wandb_sweep_file_s_command_runs(treebank, tmp_path, monkeypatch):

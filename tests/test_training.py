@@ -19,7 +19,7 @@ from ud_research.training import run as run_module
 from ud_research.training.callbacks import AtomicCheckpointIO
 from ud_research.training.examples import examples
 from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps, default_epochs
-from ud_research.training.fitting import TrainerOptions
+from ud_research.training.hardware import TrainerOptions
 
 TEXT = " ".join(sentence.text for sentence in toy.sentences(60, seed=9))
 

@@ -3,6 +3,7 @@
 import json
 import struct
 
+import wandb
 from wandb.proto.wandb_internal_pb2 import Record
 
 BLOCK, HEADER = 32768, struct.Struct("<IHB")
@@ -26,6 +27,7 @@ def values(items):
 
 
 def read_runs(folder):
+    wandb.teardown()  # its service may still be writing
     runs = []
     for path in sorted(folder.rglob("run-*.wandb")):
         if "latest-run" in path.parts:

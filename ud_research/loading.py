@@ -1,5 +1,6 @@
 """From a saved model to a parser, on onnxruntime where that is possible and on torch otherwise."""
 
+import os
 from pathlib import Path
 
 from ud_research.errors import InputError
@@ -7,11 +8,16 @@ from ud_research.pipeline.onnx_scorer import ONNX_FOLDER, OnnxScorer
 from ud_research.pipeline.parser import Parser
 from ud_research.pipeline.saved import model_folder, read_featurizer
 
+_USEFUL_THREADS = 4  # a quarter of the work is Python, which runs on one core at a time
+
 
 def load_parser(path: Path | str, device: str, threads: int | None) -> Parser:
     folder = model_folder(path)
+    if threads:  # or the tokenizer would start a thread for every core
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     if device == "cpu" and (folder / ONNX_FOLDER).is_dir():
-        return Parser(read_featurizer(folder), OnnxScorer(folder / ONNX_FOLDER, threads))
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return Parser(read_featurizer(folder), OnnxScorer(folder / ONNX_FOLDER), threads or min(cores, _USEFUL_THREADS))
     import torch
 
     from ud_research.model.storage import read_model

@@ -42,7 +42,7 @@ def _arguments() -> argparse.ArgumentParser:
     )
     parse.add_argument("--offsets", action="store_true", help="add each token's characters to MISC as TokenRange")
     parse.add_argument("-o", "--output", metavar="FILE", help="by default standard output")
-    parse.add_argument("--threads", type=_positive, metavar="N", help="by default all cores")
+    parse.add_argument("--threads", type=_positive, metavar="N", help="by default up to 4")
     parse.add_argument("--device", default="cpu", help="cpu (the default), or a torch device such as cuda")
 
     score = commands.add_parser("score", help="score a CoNLL-U file with the CoNLL 2018 metrics, or compare two")

@@ -1,11 +1,12 @@
 """`ud-research parse`: output is written as it is made, so memory does not grow with the input."""
 
+import gc
 import io
 import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
@@ -20,7 +21,7 @@ from ud_research.loading import load_parser
 from ud_research.pipeline.document import sentence_record
 from ud_research.pipeline.parser import Parser, check_options
 
-_FORMATS = {
+_FORMATS: dict[str, Callable[[Sentence], str]] = {
     "conllu": str,
     "json": lambda sentence: json.dumps(sentence_record(sentence), ensure_ascii=False) + "\n",
     "tree": tree_text,
@@ -44,6 +45,7 @@ def main(arguments: Namespace) -> None:
         ):
             raise InputError(f"{name} is both input and output. Choose another output file.")
     parser = load_parser(arguments.model, arguments.device, arguments.threads)
+    gc.freeze()  # or every collection would search the model's vocabulary and all modules again
     with ExitStack() as stack:
         output = _output(arguments.output, stack)
         count = 0

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import yaml
@@ -59,7 +59,7 @@ def _keep(plan: TablePlan, row: Row, seed: int, folder: Path) -> None:
     )
     if plan.split not in metrics:
         raise InputError(f"Its data has no {plan.split} split.")
-    counts = {}
+    counts: dict[str, Any] = {}
     for condition in plan.conditions:
         with np.load(folder / "predictions" / f"{plan.split}-{condition}.npz") as saved:
             counts |= {counts_key(plan.split, condition, m): saved[m][:, :3].astype(np.int32) for m in METRICS}

@@ -36,7 +36,7 @@ def read_lines(lines: Iterable[str], name: str = "CoNLL-U") -> Iterator[Sentence
 
 def _sentence(lines: list[str], name: str, first_line: int) -> Sentence:
     sentence = Sentence([], origin=f"{name}:{first_line}")
-    word_lines = []
+    word_lines: list[int] = []
     for number, line in enumerate(lines, first_line):
         try:
             _add_line(sentence, line)

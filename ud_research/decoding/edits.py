@@ -1,10 +1,11 @@
 """Edit scripts, which turn a form into its lemma and carry over to unseen forms."""
 
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-_CASINGS = {"lower": str.lower, "keep": str, "title": str.capitalize}
+_CASINGS: dict[str, Callable[[str], str]] = {"lower": str.lower, "keep": str, "title": str.capitalize}
 
 
 class Edit(NamedTuple):

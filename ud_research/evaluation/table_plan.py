@@ -49,9 +49,9 @@ def read_plan(folder: Path) -> TablePlan:
             given = yaml.load(file, yaml.BaseLoader)
         shared = _list(given.pop("overrides", []))
         rows = [_row(name, value, shared) for name, value in given.pop("rows").items()]
-        lists = {key: _list(given.pop(key)) for key in ("columns", "conditions") if key in given}
+        given |= {key: _list(given[key]) for key in ("columns", "conditions") if key in given}
         seeds = [int(seed) for seed in _list(given.pop("seeds", "0"))]
-        plan = TablePlan(path.parent, rows, seeds=seeds, **lists, **given)
+        plan = TablePlan(path.parent, rows, seeds=seeds, **given)
     except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} is not a table ({error}). It needs rows, each a name with its overrides, and may have "

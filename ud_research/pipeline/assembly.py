@@ -52,9 +52,11 @@ def new_sentences(
     for token in multiwords:
         read = view.text[words.first[token_firsts[token]] : words.last[token_lasts[token]] + 1]
         token_forms[token] = _ODD_SPACE.sub(" " * (" " in read), source[starts[token] : ends[token]])
-    for token, (form, start, end) in enumerate(zip(token_forms, starts.tolist(), ends.tolist(), strict=True)):
-        if not source.startswith(form, start) or len(form) != end - start:
-            miscs[token] = with_item(miscs[token], f"SpacesInToken={escape(source[start:end])}")
+    spaces_before = np.cumsum(np.append(False, view.starts[1:] > view.ends[:-1]) | ~view.visible)
+    holds_space = spaces_before[words.last[token_lasts]] > spaces_before[words.first[token_firsts]]
+    for token in np.flatnonzero(holds_space).tolist():
+        if (typed := source[starts[token] : ends[token]]) != token_forms[token]:
+            miscs[token] = with_item(miscs[token], f"SpacesInToken={escape(typed)}")
 
     edges = np.append(np.flatnonzero(annotation.is_start), len(forms))
     sentence_of = np.cumsum(annotation.is_start) - 1
@@ -91,10 +93,17 @@ def new_sentences(
 def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, keep_deps: bool) -> list[Sentence]:
     """The given sentences with new annotation. The enhanced graph belongs to the old, and goes with it."""
     columns = zip(*annotation[1:], strict=True)
+
+    def renewed(word: Word) -> Word:
+        lemma, upos, xpos, feats, head, deprel = next(columns)
+        return Word(
+            word.id, word.form, lemma, upos, xpos, feats, head, deprel, word.deps if keep_deps else "_", word.misc
+        )
+
     return [
         replace(
             sentence,
-            words=[Word(w.id, w.form, *next(columns), w.deps if keep_deps else "_", w.misc) for w in sentence],
+            words=[renewed(word) for word in sentence],
             empty_nodes=sentence.empty_nodes if keep_deps else {},
         )
         for paragraph in paragraphs

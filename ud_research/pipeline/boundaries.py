@@ -13,6 +13,7 @@ from ud_research.tokenization.view import View
 NOTHING, TOKEN, WORD = range(3)
 KINDS = 3
 IGNORE = -100
+_MOST_WORDS = 20  # in one token
 
 
 def gold_expansions(view: View, words: Words) -> dict[int, Expansion]:
@@ -54,10 +55,10 @@ def decode_words(
     if breaks is not None:
         kinds[breaks[characters]] = TOKEN
 
-    # A multiword token may not hold a space, so a token that does is one word.
+    # A multiword token may not hold a space, and no sentence can start inside one, so it must be short.
     token = np.cumsum(kinds == TOKEN) - (kinds == TOKEN)
     is_spaced = np.bincount(token, ~view.visible[characters + 1] & (kinds != TOKEN))[token] > 0
-    kinds[is_spaced & (kinds == WORD)] = NOTHING
+    kinds[(is_spaced | (np.bincount(token, kinds == WORD)[token] >= _MOST_WORDS)) & (kinds == WORD)] = NOTHING
 
     expansions = {}
     if vocabulary.expansions:

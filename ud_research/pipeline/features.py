@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import regex
@@ -55,7 +56,7 @@ def gap_hashes(view: View, pieces: Pieces, characters: NDArray[np.int64]) -> NDA
     grams = [codes]
     for extra in range(1, 4):
         grams.append(grams[-1][:-1] * _MULTIPLIER + codes[extra:])
-    columns = [grams[length - 1][characters + offset] for offset, length in _NGRAMS]
+    columns: list[NDArray[Any]] = [grams[length - 1][characters + offset] for offset, length in _NGRAMS]
     ends_piece = (pieces.ends[pieces.last[characters]] <= characters + 1).astype(np.uint64)
     near = (ends_piece << 4 | classes[characters]) << 4 | classes[characters + 1]
     columns += [near, (near << 4 | classes[characters - 1]) << 4 | classes[characters + 2]]
@@ -65,7 +66,7 @@ def gap_hashes(view: View, pieces: Pieces, characters: NDArray[np.int64]) -> NDA
 
 def word_hashes(forms: Sequence[str]) -> NDArray[np.int64]:
     """`[word, feature]`: the lower-case form, its shape, its prefixes and its suffixes."""
-    return np.frombuffer(b"".join(map(_form_hashes, forms)), np.int64).reshape(-1, WORD_FEATURES)
+    return np.frombuffer(b"".join(map(form_hashes, forms)), np.int64).reshape(-1, WORD_FEATURES)
 
 
 def tag_hashes(column: str, values: Sequence[str]) -> NDArray[np.int64]:
@@ -79,7 +80,7 @@ def _hash(feature: str) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def _form_hashes(form: str) -> bytes:
+def form_hashes(form: str) -> bytes:
     lower, shape = form.lower(), _SHAPE.sub(lambda match: match.lastgroup or "", form[:30])
     affixes = [_hash(f"{n} {lower[:n] if n > 0 else lower[n:]}") if abs(n) < len(lower) else _NONE for n in _AFFIXES]
     return np.array([_hash(f"form {lower}"), _hash(f"shape {shape[:6]}"), *affixes], np.int64).tobytes()

@@ -88,7 +88,7 @@ class Featurizer:
         groups = []
         for group in windows.groups:
             mask = group.mask
-            ids = np.where(mask, text.pieces.ids[group.index], self.tokenizer.pad)
+            ids = np.where(mask, text.pieces.ids[group.items], self.tokenizer.pad)
             ids[:, : len(prefix)] = prefix
             np.put_along_axis(ids, group.lengths[:, None] + np.arange(-len(suffix), 0), suffix, axis=1)
             groups.append((ids, mask.astype(np.int64)))

@@ -13,14 +13,13 @@ ONNX_FOLDER = "onnx"
 
 
 class OnnxScorer:
-    def __init__(self, folder: Path, threads: int | None) -> None:
+    def __init__(self, folder: Path) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # each graph has its own threads
+        options.intra_op_num_threads = 1  # the parser runs whole batches side by side, which scales better
         options.add_session_config_entry("session.set_denormal_as_zero", "1")
         options.log_severity_level = 3
         self._folder = folder

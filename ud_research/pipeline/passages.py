@@ -1,19 +1,23 @@
-"""Cutting a stream of text into passages of bounded size, wherever its chunks happen to end."""
+"""Cutting a stream of text into passages of bounded size, wherever its chunks happen to end.
+
+Passages are parsed apart from each other, so any number can be parsed at once.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
 
-BLOCK = 20_000  # characters: about one batch, and the most of one paragraph that is read at once
+BLOCK = 20_000  # characters: the most of one paragraph that is parsed at once
 MAX_LINE = 100_000  # characters in a line that is one sentence
-_CONTEXT = 200  # characters that must follow a sentence before it counts as finished
+_PROBE = 300  # characters first parsed to find where a block can end
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
-_PARAGRAPH_END = re.compile(rf"(?:{_BREAK}[^\S\r\n]*+{_BREAK}|\u2029)\s*+")
-_LINE_END = re.compile(rf"{_BREAK}\s*+")
+_PARAGRAPH_END = re.compile(rf"{_BREAK}[^\S\r\n]*+{_BREAK}|\u2029")
+_LINE_END = re.compile(_BREAK)
 _VISIBLE = re.compile(r"\S")
+
+FindStarts = Callable[[str], tuple[list[int], list[int]]]  # where a text's sentences start, and its tokens
 
 
 class Passage(NamedTuple):
@@ -22,92 +26,81 @@ class Passage(NamedTuple):
     text: str
     offset: int
     opens_paragraph: bool
-    is_finished: bool
 
 
-class PassageReader:
-    """Call `take` for passages and hand their sentences to `accept`, until `take` gives none."""
-
-    def __init__(self, chunks: Iterable[str], by_line: bool, first_id: int = 1) -> None:
-        self._chunks = iter(chunks)
-        self._by_line = by_line
-        self._limit = MAX_LINE if by_line else BLOCK
-        self._buffer = ""
-        self._offset = 0  # of the buffer in the text
-        self._at = 0  # in the buffer
-        self._mid_paragraph = False
-        self._next_id = first_id
-
-    def take(self) -> list[Passage]:
-        passages: list[Passage] = []
-        size = 0
-        while size < BLOCK and (passage := self._next()):
-            passages.append(passage)
-            size += len(passage.text)
-            if not passage.is_finished:
-                break
-        return passages
-
-    def accept(self, passages: list[Passage], parsed: list[list[Sentence]]) -> list[Sentence]:
-        """Number the sentences. Those at the end of an unfinished passage are dropped and read again."""
-        result = []
-        for passage, sentences in zip(passages, parsed, strict=True):
-            if not passage.is_finished:
-                safe = passage.offset + len(passage.text) - _CONTEXT
-                count = max(1, sum((sentence.words[0].start or 0) <= safe for sentence in sentences) - 1)
-                if count < len(sentences):
-                    self._at = (sentences[count].words[0].start or 0) - self._offset
-                    del sentences[count:]
-            for number, sentence in enumerate(sentences, self._next_id):
-                sentence.comments.insert(0, f"# sent_id = {number}")
-            if passage.opens_paragraph:
-                sentences[0].comments.insert(0, "# newpar")
-            self._next_id += len(sentences)
-            result += sentences
-        return result
-
-    def _next(self) -> Passage | None:
-        body = self._visible_from(0)
-        if body is None:
-            return None
-        self._fill(body + self._limit)
-        start = self._at
-        found = (_LINE_END if self._by_line else _PARAGRAPH_END).search(
-            self._buffer, start + body, start + body + self._limit
-        )
-        length = (found.start() if found else start + body + self._limit) - start
-        following = self._visible_from(length)
-        text = self._buffer[self._at : None if following is None else self._at + following]
-        tail = text[len(text.rstrip()) :]
-        is_finished = following is None or bool((_LINE_END if self._by_line else _PARAGRAPH_END).search(tail))
-        if self._by_line and not is_finished:
+def read_passages(chunks: Iterable[str], by_line: bool, find_starts: FindStarts) -> Iterator[Passage]:
+    text = _Lookahead(chunks)
+    end, limit = (_LINE_END, MAX_LINE) if by_line else (_PARAGRAPH_END, BLOCK)
+    opens = not by_line
+    while (body := text.visible_from(0)) is not None:
+        following = text.visible_from(text.find(end, body, body + limit))
+        passage = text.peek(following)
+        is_whole = following is None or bool(end.search(passage, len(passage.rstrip())))
+        if by_line and not is_whole:
             raise InputError(
-                f"The line at character {self._offset + self._at} has more than {MAX_LINE:,} characters, too many for "
-                "one sentence. For running text, use the input kind `text`."
+                f"The line at character {text.offset} has more than {MAX_LINE:,} characters, too many for one "
+                "sentence. For running text, use the input kind `text`."
             )
-        passage = Passage(text, self._offset + self._at, not (self._mid_paragraph or self._by_line), is_finished)
-        self._at += len(text)
-        self._mid_paragraph = not is_finished
-        return passage
+        if not is_whole:
+            passage = passage[: _block_end(passage, find_starts)]
+        yield Passage(passage, text.offset, opens)
+        text.skip(len(passage))
+        opens = is_whole and not by_line
 
-    def _visible_from(self, distance: int) -> int | None:
-        """How far ahead the first visible character is, at `distance` or later. None at the end."""
+
+def _block_end(block: str, find_starts: FindStarts) -> int:
+    """A sentence start near the end of `block`, found with some context on both sides.
+
+    Failing that it is a token start, and failing that the end of the block.
+    """
+    size = _PROBE
+    while True:
+        first = max(0, len(block.rstrip()) - size)
+        sentences, tokens = find_starts(block[first:])
+        if inner := [start for start in sentences[1:] if size / 4 <= start <= 3 * size / 4]:
+            return first + inner[len(inner) // 2]
+        if not first:
+            return (sentences[1:] or tokens[1:] or [len(block)])[-1]
+        size *= 4
+
+
+class _Lookahead:
+    """A text that comes in chunks. Distances count from `offset`, the first character not yet skipped."""
+
+    def __init__(self, chunks: Iterable[str]) -> None:
+        self._chunks = iter(chunks)
+        self._buffer = ""
+        self._at = 0
+        self.offset = 0
+
+    def peek(self, size: int | None) -> str:
+        return self._buffer[self._at : None if size is None else self._at + size]
+
+    def skip(self, size: int) -> None:
+        self._at += size
+        self.offset += size
+
+    def find(self, pattern: re.Pattern[str], start: int, end: int) -> int:
+        """The distance of the first match between `start` and `end`, or else `end`."""
+        self._fill(end)
+        found = pattern.search(self._buffer, self._at + start, self._at + end)
+        return found.start() - self._at if found else end
+
+    def visible_from(self, distance: int) -> int | None:
+        """The distance of the first visible character from `distance` on. None at the end of the text."""
         while not (found := _VISIBLE.search(self._buffer, self._at + distance)):
-            held = len(self._buffer) - self._at
-            distance = max(distance, held)
-            self._fill(2 * distance + 1)
-            if len(self._buffer) - self._at == held:
+            distance = max(distance, len(self._buffer) - self._at)
+            if not self._fill(2 * distance + 1):
                 return None
         return found.start() - self._at
 
-    def _fill(self, size: int) -> None:
-        """Hold at least `size` unread characters, if the text has them."""
+    def _fill(self, size: int) -> bool:
+        """Hold `size` characters if the text has them, and say whether any more were read."""
         held = len(self._buffer) - self._at
         parts = []
         while held < size and (chunk := next(self._chunks, None)) is not None:
             parts.append(chunk)
             held += len(chunk)
         if parts:
-            self._buffer = self._buffer[self._at :] + "".join(parts)
-            self._offset += self._at
-            self._at = 0
+            self._buffer, self._at = self._buffer[self._at :] + "".join(parts), 0
+        return any(parts)

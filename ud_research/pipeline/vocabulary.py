@@ -31,12 +31,9 @@ class Vocabulary:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Vocabulary":
-        return cls(
-            **saved
-            | {
-                "edits": [Edit(*edit) for edit in saved["edits"]],
-                "expansions": [Expansion(*expansion) for expansion in saved["expansions"]],
-                "gap_features": FeatureTable(saved["gap_features"]),
-                "word_features": FeatureTable(saved["word_features"]),
-            }
-        )
+        vocabulary = cls(**saved)
+        vocabulary.edits = [Edit(*edit) for edit in saved["edits"]]
+        vocabulary.expansions = [Expansion(*expansion) for expansion in saved["expansions"]]
+        vocabulary.gap_features = FeatureTable(saved["gap_features"])
+        vocabulary.word_features = FeatureTable(saved["word_features"])
+        return vocabulary

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 class Group(NamedTuple):
     """Windows of about one length."""
 
-    index: NDArray[np.int64]  # [window, position]: the item there; padding repeats a real item
+    items: NDArray[np.int64]  # [window, position]: the item there; padding repeats a real item
     lengths: NDArray[np.int64]  # [window]
 
     @property
     def mask(self) -> NDArray[np.bool_]:
-        return np.arange(self.index.shape[1]) < self.lengths[:, None]
+        return np.arange(self.items.shape[1]) < self.lengths[:, None]
 
 
 class Windows(NamedTuple):

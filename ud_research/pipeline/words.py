@@ -50,7 +50,8 @@ def words_between(
 def given_words(view: View, paragraphs: Sequence[Paragraph]) -> Words:
     """The annotated words of `paragraphs`, whose texts `view` was made from. Sentences are known."""
     spans: list[tuple[int, int]] = []
-    inner, sentence_starts = [], []
+    inner: list[int] = []
+    sentence_starts = []
     expanded = {}
     for paragraph, sentence_at in zip(paragraphs, view.source_edges.tolist(), strict=True):
         for sentence, text in zip(paragraph.sentences, paragraph.texts, strict=True):

@@ -50,7 +50,9 @@ def train_tokenizer(options: TokenizerOptions, lines: Lines, folder: Path) -> No
         settings |= {"tokenizer_class": "BertJapaneseTokenizer", "word_tokenizer_type": "mecab"}
         settings |= {"mecab_kwargs": mecab_settings(options.dictionary), "do_lower_case": False}
         vocabulary = tokenizer.get_vocab()
-        write_text(folder / "vocab.txt", "".join(f"{piece}\n" for piece in sorted(vocabulary, key=vocabulary.get)))
+        write_text(
+            folder / "vocab.txt", "".join(f"{piece}\n" for piece in sorted(vocabulary, key=vocabulary.__getitem__))
+        )
     write_text(folder / "tokenizer.json", tokenizer.to_str())
     write_json(folder / "tokenizer_config.json", settings)
 

@@ -76,7 +76,9 @@ class PieceTokenizer:
             spans += np.repeat(np.cumsum([0, *map(len, split[:-1])]), counts)[:, None]
             seen = np.cumsum(code_points("".join(split)) != ord(" "))
             visible = np.flatnonzero(view.visible)
-            spans = visible[np.minimum(seen[spans - [0, 1]], len(visible)) - 1] + [0, 1]
+            spans[:, 1] -= 1
+            spans = visible[np.minimum(seen[spans], len(visible)) - 1]
+            spans[:, 1] += 1
         else:
             spans += np.repeat(view.spans[:, 0], counts)[:, None]
 

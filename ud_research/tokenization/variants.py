@@ -22,7 +22,7 @@ def variant_folds(text: str, han: bool = True) -> dict[str, str]:
     meanings = {wide: {unicodedata.normalize("NFKC", wide)} for wide in _FULL_WIDTH}
     if han and any(unicodedata.name(character, "").startswith("CJK") for character in counts):
         meanings.update(_han_meanings())
-    spellings = defaultdict(set)
+    spellings: dict[str, set[str]] = defaultdict(set)
     for character, standards in meanings.items():
         for standard in standards:
             spellings[standard] |= {character, standard}

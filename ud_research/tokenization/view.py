@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 MARGIN = 3
 SEPARATOR = "\n"
 
-# A character's flags. The bits above them hold its class, a feature for the boundary head.
-_SPACE, _NEWLINE, _EXTENDS, _JOINS, _SELECTOR, _UNSPACED = (1 << bit for bit in range(6))
+_LEARNT, _SPACE, _NEWLINE, _EXTENDS, _JOINS, _SELECTOR, _UNSPACED = (1 << bit for bit in range(7))
 _FLAGS = {
     _NEWLINE: regex.compile(r"[\n\r]"),
     _EXTENDS: regex.compile(r"[\p{M}\p{GCB=Extend}\p{GCB=V}\p{GCB=T}\u200d]"),
@@ -28,11 +27,11 @@ _FLAGS = {
         r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f]"
     ),
 }
+# A feature for the boundary head.
 _CLASSES = regex.compile(
     r"(\p{Han})|(\p{Hiragana})|([\p{Katakana}ー])|(\p{Lu})|(\p{Ll})|(\p{L})|(\p{N})|(\p{M})|(\p{P})|(\p{S})|(\s)|(.)",
     regex.DOTALL,
 )
-_CLASS_SHIFT = 8
 _COMPOSABLE = regex.compile(r"\S[\p{M}\p{GCB=V}\p{GCB=T}]+")
 _FLAG_HALVES = (0x1F1E6, 0x1F1FF)  # regional indicators
 
@@ -65,9 +64,8 @@ class View:
 
     def only(self, kept: NDArray[np.int64]) -> "View":
         """A view of the same source with just these characters."""
-        arrays = (
-            array[kept] for array in (self.codes, self.classes, self.starts, self.ends, self.visible, self.can_end)
-        )
+        names = ("codes", "classes", "starts", "ends", "visible", "can_end")
+        arrays = [getattr(self, name)[kept] for name in names]
         return View(
             self.source, self.source_edges, _string(self.codes[kept]), np.searchsorted(kept, self.spans), *arrays
         )
@@ -79,6 +77,7 @@ class Viewer:
     def __init__(self, folds: Mapping[str, str]) -> None:
         self.folds = folds
         self._flags = np.zeros(0x110000, np.int16)
+        self._classes = np.zeros(0x110000, np.int8)
         self._folded = np.zeros(0x110000, np.int32)
 
     def __call__(self, passages: Sequence[str], spaces_are_breaks: bool = False) -> View:
@@ -118,7 +117,7 @@ class Viewer:
             text=_string(kept),
             spans=np.searchsorted(starts, np.stack([edges[:-1], edges[1:] - MARGIN], axis=1)),
             codes=kept,
-            classes=self._flags[kept].astype(np.int64) >> _CLASS_SHIFT,
+            classes=self._classes[codes[starts]].astype(np.int64),
             starts=starts,
             ends=ends,
             visible=flags & _SPACE == 0,
@@ -136,17 +135,19 @@ class Viewer:
             else:
                 folded = composed if len(composed) == 1 else character
                 folded = self.folds.get(folded, folded)
-            self._folded[code] = ord(folded)
-            self._flags[code] = _flags_of(character)
-            if not self._flags[ord(folded)]:
-                self._learn(np.array([ord(folded)]))
+            self._folded[code], self._classes[code] = ord(folded), _class_of(folded)
+            self._flags[code] = _flags_of(character)  # last, since other threads take it to mean "learnt"
+
+
+def _class_of(character: str) -> int:
+    match = _CLASSES.match(character)
+    assert match and match.lastindex
+    return match.lastindex
 
 
 def _flags_of(character: str) -> int:
-    match = _CLASSES.match(character)
-    assert match and match.lastindex
     flags = sum(flag for flag, pattern in _FLAGS.items() if pattern.match(character))
-    return flags | _SPACE * character.isspace() | match.lastindex << _CLASS_SHIFT
+    return flags | _SPACE * character.isspace() | _LEARNT
 
 
 def _compose(source: str) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:

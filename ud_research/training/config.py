@@ -12,7 +12,7 @@ from ud_research.model.word_layer import WordOptions
 from ud_research.pipeline.conditions import check_conditions
 from ud_research.tokenization.learning import TokenizerOptions
 from ud_research.training.finetuning_data import FinetuneOptions
-from ud_research.training.fitting import TrainerOptions
+from ud_research.training.hardware import TrainerOptions
 from ud_research.training.loggers import LoggerOptions
 from ud_research.training.pretraining import PretrainOptions
 
@@ -78,7 +78,7 @@ class RunConfig:
 
 
 def flattened(options: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    result = {}
+    result: dict[str, Any] = {}
     for key, value in options.items():
         result |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return result

@@ -155,7 +155,7 @@ def _arc_targets(
     """A word chooses among all words of its passage, or of its sentence if the model is told them."""
     result = []
     for group in plan_windows(words.edges, call_size).groups:
-        index, mask = group.index, group.mask
+        index, mask = group.items, group.mask
         hidden = (words.starts[index] == UNKNOWN).any(axis=1)[:, None, None]
         together = hidden | (sentence_start[index][:, :, None] == sentence_start[index][:, None, :])
         allowed = together & mask[:, None, :] & ~np.eye(index.shape[1], dtype=np.bool_)

@@ -13,7 +13,8 @@ from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.words import UNKNOWN, YES, given_words
 from ud_research.training.augmentation import varied
 from ud_research.training.examples import Example, Targets, featurized
-from ud_research.training.fitting import Schedule, Steps, TrainerOptions
+from ud_research.training.hardware import TrainerOptions
+from ud_research.training.steps import Schedule, Steps
 
 _HIDDEN_SPACES = 0.1  # share of passages that do not tell the spaces, as `tokens` input cannot
 Cut = tuple[int, int]  # a passage's first sentence and the one after its last, over all training data

@@ -16,7 +16,7 @@ from torch.distributed.elastic.multiprocessing.api import SignalException
 from torch.distributed.launcher.api import LaunchConfig, elastic_launch
 
 from ud_research.errors import InputError
-from ud_research.training.fitting import TrainerOptions
+from ud_research.training.hardware import TrainerOptions
 
 T = TypeVar("T")
 

@@ -12,7 +12,9 @@ from ud_research.model.encoders import MaskedLM
 from ud_research.model.layers import label_loss
 from ud_research.pipeline.inputs import Array
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.training.fitting import Schedule, Stage, Steps, TrainerOptions
+from ud_research.training.fitting import Stage
+from ud_research.training.hardware import TrainerOptions
+from ud_research.training.steps import Schedule, Steps
 
 
 @dataclass

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ud_research.model.layers import Dropout, label_loss
+from ud_research.pipeline.inputs import Array
 
 _DISTANCES = (1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 45, 70)  # where each bucket starts
 _FARTHEST = _DISTANCES[-1]
@@ -22,9 +23,9 @@ class BiaffineOptions:
 
 
 class ArcTargets(NamedTuple):
-    index: Tensor  # [passage, word]: the word's row among all words of the batch
-    allowed: Tensor  # [passage, dependent, head]
-    heads: Tensor  # [passage, dependent], with the root at 0
+    rows: Array  # [passage, word]: the word's row among all words of the batch
+    allowed: Array  # [passage, dependent, head]
+    heads: Array  # [passage, dependent], with the root at 0
 
 
 def _buckets() -> Tensor:
@@ -62,8 +63,8 @@ class ArcHead(nn.Module):
 
     def loss(self, words: Tensor, groups: list[ArcTargets]) -> Tensor:
         losses = []
-        for index, allowed, heads in groups:
-            scores = self(functional.embedding(index, words)).masked_fill(~allowed, -1e4)
+        for rows, allowed, heads in groups:
+            scores = self(functional.embedding(rows, words)).masked_fill(~allowed, -1e4)
             losses.append(label_loss(scores.flatten(0, 1), heads.flatten()))
         return torch.stack(losses).sum()
 

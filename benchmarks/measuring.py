@@ -1,0 +1,43 @@
+"""What the benchmarks share: timing a call or a whole process, and printing a line."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+OUR_COMMAND = str(Path(sys.executable).with_name("ud-research"))
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def median_seconds(calls: Sequence[Callable[[], object]], repeats: int) -> list[float]:
+    """Each call's median time when warm. The calls take turns, so a busy spell falls on all of them."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(repeats + 1):
+        for call, own in zip(calls, times, strict=True):
+            start = time.perf_counter()
+            call()
+            own.append(time.perf_counter() - start)
+    return [median(own[1:]) for own in times]
+
+
+def process_cost(*command: object) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: {command}")
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+
+
+def show(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -1,0 +1,83 @@
+"""The order of a stage's batches.
+
+A stage is a fixed number of steps. The data and the random numbers of a step follow from the seed
+and the step's number alone, so a resumed run needs no more than weights and optimizer state.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pytorch_lightning as lightning
+from torch.utils.data import DataLoader, Dataset
+
+from ud_research.training import ranks
+from ud_research.training.hardware import TrainerOptions
+
+
+@dataclass
+class Schedule:
+    """AdamW, with a rate that rises and then falls to zero in straight lines."""
+
+    epochs: int | None = None  # by default chosen from the size of the data
+    max_steps: int | None = None  # ends a long schedule sooner, decay included
+    batch_pieces: int = 1024  # in one step, over all devices
+    warmup: float = 0.06  # share of the steps
+    weight_decay: float = 0.05
+
+
+class Steps(Dataset[Any], lightning.LightningDataModule):
+    """The batches of a stage. Each process takes `accumulate` shards of every step's batch."""
+
+    def __init__(
+        self, schedule: Schedule, epochs: int, steps_per_epoch: int, seed: int, trainer: TrainerOptions
+    ) -> None:
+        super().__init__()
+        self.epochs, self.steps_per_epoch, self.seed, self.options = epochs, steps_per_epoch, seed, trainer
+        self.total = min(epochs * steps_per_epoch, schedule.max_steps or epochs * steps_per_epoch)
+        self.shards = ranks.world_size() * trainer.accumulate
+        self._first_shard = ranks.rank() * trainer.accumulate
+        self._planned: tuple[int, Any] = (-1, None)
+
+    def plan(self, random: np.random.Generator) -> Any:
+        """An epoch's batches: a sequence of `steps_per_epoch` sequences of items."""
+        raise NotImplementedError
+
+    def build(self, items: Any, random: np.random.Generator) -> tuple[Any, int]:
+        """The tensors for some items, and their number of pieces."""
+        raise NotImplementedError
+
+    def __getitem__(self, index: int) -> tuple[Any, int, int]:
+        """A shard's tensors, its pieces and its seed. A shard left without items has 0 pieces."""
+        step, shard = divmod(index, self.options.accumulate)
+        shard += self._first_shard
+        epoch, place = divmod(step, self.steps_per_epoch)
+        if self._planned[0] != epoch:
+            self._planned = epoch, self.plan(np.random.default_rng([self.seed, 0, epoch]))
+        items = self._planned[1][place]
+        random = np.random.default_rng([self.seed, 1, step, shard])
+        # Every rank must run every step, so one without work repeats an item that counts for nothing.
+        batch, pieces = self.build(items[shard :: self.shards] if shard < len(items) else items[:1], random)
+        return batch, pieces * (shard < len(items)), int(random.integers(2**62))
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        assert self.trainer
+        order = _Remaining(self.trainer, self.total, self.options.accumulate)
+        on_gpu = self.options.accelerator == "cuda"
+        return DataLoader(
+            self, batch_size=None, sampler=order, num_workers=self.options.workers or 0, pin_memory=on_gpu
+        )
+
+
+class _Remaining:
+    """The shard numbers from the trainer's current step on."""
+
+    def __init__(self, trainer: lightning.Trainer, steps: int, accumulate: int) -> None:
+        self.trainer, self.size, self.accumulate = trainer, steps * accumulate, accumulate
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(self.trainer.global_step * self.accumulate, self.size))
