@@ -1,4 +1,5 @@
 import errno
+import pickle
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -110,6 +111,12 @@ def test_each_sentence_is_seen_once_an_epoch(french, batch_pieces, accumulate):
         assert sorted(i for cuts, counts, _ in shards if counts for a, b in cuts for i in range(a, b)) == list(range(7))
 
 
+def test_batches_can_be_made_in_spawned_workers(french):
+    """As they are under DDP, and on macOS and Windows."""
+    steps = FinetuningSteps(examples([toy.sentences(7)]), french, FinetuneOptions(), 0, TrainerOptions())
+    assert repr(pickle.loads(pickle.dumps(steps))[0]) == repr(steps[0])
+
+
 def test_ten_times_the_data_gets_more_work_but_not_ten_times():
     assert 2 < 10 * default_epochs(500_000) / default_epochs(50_000) < 4
 
@@ -148,6 +155,12 @@ def test_training_onward_keeps_what_was_learnt_and_adds_new_labels(run, tmp_path
     learnt = train(own, f"init_from={run}", "finetune.max_steps=60", "finetune.lr=2e-2")
     word = ud_research.load(learnt.folder)("Le chat parle du port.").words[1]
     assert (word.xpos, word.deprel) == ("SUBJECT", "nsubj:new")
+
+
+@pytest.mark.slow
+def test_a_compiled_encoder_trains_and_saves_as_usual(treebank):
+    result = train(treebank, "trainer.compile=true")
+    assert result.metrics["dev"]["raw"]["LAS"]["f1"] * 100 == pytest.approx(result.best_dev)
 
 
 def test_bf16_and_accumulation_train(treebank):

@@ -15,7 +15,7 @@ from torch import Tensor
 from ud_research.errors import InputError
 from ud_research.training import ranks
 from ud_research.training.callbacks import AtomicCheckpointIO, Checkpoints, Progress
-from ud_research.training.steps import Schedule, Steps
+from ud_research.training.steps import Schedule, Steps, StepsModule
 
 _LOG_EVERY = 20
 
@@ -122,4 +122,5 @@ def fit(stage: Stage, steps: Steps, checkpoint: Path, loggers: list[Logger]) -> 
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    trainer.fit(stage, datamodule=steps, ckpt_path=checkpoint if checkpoint.is_file() else None, weights_only=True)
+    resume_from = checkpoint if checkpoint.is_file() else None
+    trainer.fit(stage, datamodule=StepsModule(steps), ckpt_path=resume_from, weights_only=True)

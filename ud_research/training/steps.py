@@ -27,13 +27,12 @@ class Schedule:
     weight_decay: float = 0.05
 
 
-class Steps(Dataset[Any], lightning.LightningDataModule):
+class Steps(Dataset[Any]):
     """The batches of a stage. Each process takes `accumulate` shards of every step's batch."""
 
     def __init__(
         self, schedule: Schedule, epochs: int, steps_per_epoch: int, seed: int, trainer: TrainerOptions
     ) -> None:
-        super().__init__()
         self.epochs, self.steps_per_epoch, self.seed, self.options = epochs, steps_per_epoch, seed, trainer
         self.total = min(epochs * steps_per_epoch, schedule.max_steps or epochs * steps_per_epoch)
         self.shards = ranks.world_size() * trainer.accumulate
@@ -61,23 +60,21 @@ class Steps(Dataset[Any], lightning.LightningDataModule):
         batch, pieces = self.build(items[shard :: self.shards] if shard < len(items) else items[:1], random)
         return batch, pieces * (shard < len(items)), int(random.integers(2**62))
 
-    def train_dataloader(self) -> DataLoader[Any]:
-        assert self.trainer
-        order = _Remaining(self.trainer, self.total, self.options.accumulate)
-        on_gpu = self.options.accelerator == "cuda"
-        return DataLoader(
-            self, batch_size=None, sampler=order, num_workers=self.options.workers or 0, pin_memory=on_gpu
-        )
 
+class StepsModule(lightning.LightningDataModule):
+    """Loads the shards from the trainer's current step on. It is its own sampler."""
 
-class _Remaining:
-    """The shard numbers from the trainer's current step on."""
-
-    def __init__(self, trainer: lightning.Trainer, steps: int, accumulate: int) -> None:
-        self.trainer, self.size, self.accumulate = trainer, steps * accumulate, accumulate
+    def __init__(self, steps: Steps) -> None:
+        super().__init__()
+        self._steps, self._options = steps, steps.options
 
     def __len__(self) -> int:
-        return self.size
+        return self._steps.total * self._options.accumulate
 
     def __iter__(self) -> Iterator[int]:
-        return iter(range(self.trainer.global_step * self.accumulate, self.size))
+        assert self.trainer
+        return iter(range(self.trainer.global_step * self._options.accumulate, len(self)))
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        on_gpu = self._options.accelerator == "cuda"
+        return DataLoader(self._steps, None, sampler=self, num_workers=self._options.workers or 0, pin_memory=on_gpu)

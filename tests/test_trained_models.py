@@ -1,0 +1,141 @@
+"""What only a trained model can show. The models are those of experiments/languages: any that
+runs/tables lacks is trained here, which takes about an hour of one core for all of them."""
+
+import textwrap
+from dataclasses import replace
+from functools import cache
+
+import opencc
+import pytest
+from helpers import DATA, ROOT, assert_valid, configure, real
+
+import ud_research
+from ud_research.corpus.reading import read_file
+from ud_research.corpus.running_text import paragraphs, raw_text
+from ud_research.corpus.sentence import Sentence
+from ud_research.evaluation.metrics import evaluate
+from ud_research.evaluation.table_plan import read_plan
+from ud_research.training.run import train
+
+pytestmark = pytest.mark.slow
+
+
+@cache
+def model(name):
+    row = next(row for row in read_plan(ROOT / "experiments" / "languages").rows if row.name == name)
+    config = configure([*row.overrides, "sweep=tables", "evaluate.splits=[dev]"])
+    real(config.data.treebank)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(ROOT)
+        patch.setenv("UD_DATA", str(DATA))
+        return ud_research.load(train(config).folder)
+
+
+def tree(document):
+    return [[(word.upos, word.head, word.deprel) for word in sentence] for sentence in document]
+
+
+def multiwords(document):
+    return {token.form: [w.form for w in words] for s in document for token, words in s.tokens() if len(words) > 1}
+
+
+def las(gold, system):
+    return 100 * evaluate(gold, list(system))["LAS"].f1
+
+
+def respelt(sentences, change):
+    return [
+        replace(
+            s,
+            words=[replace(word, form=change(word.form)) for word in s],
+            multiwords=[replace(token, form=change(token.form)) for token in s.multiwords],
+        )
+        for s in sentences
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("lzh_mini", "子曰學而時習之不亦說乎有朋自遠方來不亦樂乎人不知而不愠不亦君子乎", {}),
+        ("ja_mini", "全学年にわたって小学校の国語の教科書に大量の挿し絵が用いられている", {}),
+        ("ja_luw_mini", "全学年にわたって小学校の国語の教科書に大量の挿し絵が用いられている", {}),
+        ("en_mini", "It didn't take long to repair my car", {"didn't": ["did", "n't"]}),
+        ("fr_mini", "Il ne peut pas prêter attention aux articles contractés", {"aux": ["à", "les"]}),
+        ("de_mini", "Im Krankenzimmer sah er krank aus aber wollte gut aussehen", {"Im": ["In", "dem"]}),
+        ("th_mini", "หลายหัวดีกว่าหัวเดียว", {}),
+    ],
+)
+def test_the_example_sentences_of_yasuoka_2022(name, text, expected, tmp_path):
+    document = model(name)(text)
+    assert_valid(str(document), tmp_path)
+    assert multiwords(document) == expected
+    assert document.words[-1].upos != "PUNCT"
+    assert len(document) == 1 or name == "lzh_mini"
+
+
+def test_punctuated_classical_chinese():
+    document = model("lzh_mini")("春至，鳥鳴。客歸乎？")
+    assert [sentence.text for sentence in document] == ["春至，", "鳥鳴。", "客歸乎？"]
+    assert {(s.words[-1].upos, s.words[-1].deprel) for s in document} == {("PUNCT", "punct")}
+
+
+def test_han_variants():
+    parser = model("lzh_mini")
+    for typed, standard in [("学而时习之", "學而時習之"), ("学而時習之", "學而時習之"), ("爲衆説", "為眾說")]:
+        assert tree(parser(typed)) == tree(parser(standard))
+        assert "".join(word.form for word in parser(typed).words) == typed
+    assert [word.lemma for word in parser("余 予", input="tokens").words] == ["余", "予"]
+
+
+def test_full_width_marks_end_japanese_sentences():
+    assert [s.text for s in model("ja_mini")("駅はどこ？右です！ありがとう。")] == [
+        "駅はどこ？",
+        "右です！",
+        "ありがとう。",
+    ]
+
+
+def test_apostrophes_and_capitals():
+    parser, text = model("en_mini"), "The glassblower's kiln cooled."
+    assert tree(parser(text)) == tree(parser(text.replace("'", "’")))
+    for typed in (text, text.replace("'", "’"), text.upper()):
+        token = typed.split()[1]
+        assert multiwords(parser(typed)) == {token: [token[:-2], token[-2:]]}
+
+
+def test_contractions_keep_case_and_offsets():
+    document = model("de_mini")("Wir gehen zum Þórshöfn-Hafen.")
+    assert [(w.form, w.start, w.end) for w in document.words[2:4]] == [("zu", 10, 13), ("dem", 10, 13)]
+    assert document.words[4].lemma.startswith("Þórshöfn")
+    assert multiwords(model("de_mini")("Zum Hafen gehen wir.")) == {"Zum": ["Zu", "dem"]}
+    assert multiwords(model("de_mini")("WIR GEHEN ZUM HAFEN.")) == {"ZUM": ["ZU", "DEM"]}
+    assert multiwords(model("fr_mini")("Il parle du port.")) == {"du": ["de", "le"]}
+
+
+def test_simplified_and_punctuated_editions_score_like_the_treebank():
+    parser, gold = model("lzh_mini"), read_file(real("UD_Classical_Chinese-Kyoto/lzh_kyoto-ud-dev.conllu"))
+    simplified = respelt(gold, opencc.OpenCC("t2s").convert)
+    unmarked = []
+    for sentence in parser("\n\n".join("。".join(paragraph.texts) + "。" for paragraph in paragraphs(gold))):
+        unmarked.append(Sentence(sentence.words[:-1]) if sentence.words[-1].form == "。" else sentence)
+    scores = {
+        "raw": las(gold, parser(raw_text(gold))),
+        "simplified": las(simplified, parser(raw_text(simplified))),
+        "sentences": las(gold, parser("\n".join(sentence.text for sentence in gold), input="sentences")),
+        "punctuated": las(gold, unmarked),
+    }
+    print(scores)
+    assert scores["raw"] - scores["simplified"] < 1.5
+    assert scores["sentences"] - scores["punctuated"] < 1
+
+
+def test_curly_quotes_and_hard_wrapping_score_like_the_treebank():
+    parser, gold = model("en_mini"), read_file(real("UD_English-EWT/en_ewt-ud-dev.conllu"))
+    curly = respelt(gold, lambda form: form.replace("'", "’").replace('"', "”"))
+    wrapped = "\n\n".join(
+        textwrap.fill(p.text, 80, break_long_words=False, break_on_hyphens=False) for p in paragraphs(gold)
+    )
+    scores = las(gold, parser(raw_text(gold))), las(curly, parser(raw_text(curly))), las(gold, parser(wrapped))
+    print(scores)
+    assert max(scores) - min(scores) < 0.3
