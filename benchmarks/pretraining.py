@@ -12,13 +12,11 @@ from typing import NamedTuple
 import torch
 import transformers
 from measuring import show
-from omegaconf import OmegaConf
 from peers import split_file
 
-from ud_research.cli.composing import compose
+from ud_research.cli.train import configure
 from ud_research.corpus.reading import read_file
 from ud_research.files import read_json
-from ud_research.training.config import RunConfig
 from ud_research.training.run import train
 
 TREEBANK = "UD_Classical_Chinese-Kyoto"
@@ -35,9 +33,7 @@ class Speeds(NamedTuple):
 
 def run(folder: Path, overrides: list[str]) -> Path:
     places = [f"run_dir={folder / 'run'}", f"cache_dir={folder / 'cache'}"]
-    config = OmegaConf.to_object(compose("train", RunConfig, ["+experiment=lzh_mini", *overrides, *places]))
-    assert isinstance(config, RunConfig)
-    return train(config).folder
+    return train(configure(["+experiment=lzh_mini", *overrides, *places])).folder
 
 
 def plain_seconds(encoder: Path, lines: list[str], epochs: int, folder: Path, on_gpu: bool) -> float:

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pytest
 import torch
-from omegaconf import OmegaConf
 from safetensors.torch import load_file
 from udtools import Validator
 
-from ud_research.cli.composing import compose
+from ud_research.cli.train import configure as configure
 from ud_research.model.encoders import Encoder, EncoderOptions, new_config
 from ud_research.model.network import Network, NetworkOptions
 from ud_research.model.word_layer import WordOptions
@@ -22,16 +21,16 @@ from ud_research.pipeline.parser import Parser
 from ud_research.pipeline.vocabulary import Vocabulary
 from ud_research.tokenization.learning import TokenizerOptions, train_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.training.config import RunConfig
-from ud_research.training.examples import examples, learn_vocabulary
+from ud_research.training.examples import examples
 from ud_research.training.run import train as train_config
+from ud_research.training.vocabulary import learn_vocabulary
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "ud_research" / "corpus" / "sample"
 DATA = Path(os.environ.get("UD_DATA") or "no data").resolve()
 TINY = [
     *["encoder.layers=1", "encoder.width=16", "encoder.heads=2", "encoder.feed_forward=16", "encoder.window=32"],
-    *["words.width=16", "words.layers=1", "parser.arc_width=16", "parser.relation_width=16", "segmenter.width=16"],
+    *["words.width=16", "words.layers=1", "segmenter.width=16"],
     *["pretrain.max_steps=3", "pretrain.batch_pieces=128", "finetune.max_steps=4", "finetune.batch_pieces=128"],
     *["finetune.passage_words=16", "finetune.checks=1", "tokenizer.vocab_size=30", "trainer.threads=1"],
     "trainer.accelerator=cpu",
@@ -48,10 +47,6 @@ def real(relative):
 def tiny(treebank, *overrides):
     merged = {item.partition("=")[0]: item for item in [*TINY, f"data.treebank={treebank}", *map(str, overrides)]}
     return ["+experiment=mini", *merged.values()]
-
-
-def configure(overrides):
-    return OmegaConf.to_object(compose("train", RunConfig, overrides))
 
 
 def train(treebank, *overrides):

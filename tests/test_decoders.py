@@ -4,10 +4,14 @@ from itertools import pairwise, product
 import networkx
 import numpy as np
 import pytest
+from helpers import DATA
 
+from ud_research.corpus.reading import read_file
+from ud_research.decoding import transitions
 from ud_research.decoding.edits import edit_between
 from ud_research.decoding.expansions import expansion_between
 from ud_research.decoding.joint import MAX_SENTENCE, best_segmentation, span_edges
+from ud_research.decoding.spans import BEGIN, INSIDE, WHOLE, best_spans
 from ud_research.decoding.trees import best_tree
 from ud_research.pipeline.windows import plan_windows, stitch
 
@@ -119,3 +123,59 @@ def test_expansions_keep_case_and_fit_only_their_tokens():
         None,
     ]
     assert expansion_between("haciéndolo", ["haciendo", "lo"]).apply("Diciéndolo") == ["Diciendo", "lo"]
+
+
+def assert_the_oracle_rebuilds(edges, heads):
+    slots, actions = transitions.oracle(edges, heads)
+    assert transitions.Configurations.allowed(slots)[np.arange(len(actions)), actions].all()
+    state, done = transitions.Configurations(edges), 0
+    while len(active := state.unfinished()):
+        state.apply(active, state.slots(active), actions[done : done + len(active)])
+        done += len(active)
+    assert list(state.heads) == list(heads)
+    return (actions == transitions.SWAP).sum()
+
+
+@pytest.mark.parametrize("n", range(1, 6))
+def test_the_transition_oracle_rebuilds_every_small_tree(n):
+    trees = all_trees(n)
+    edges = n * np.arange(len(trees) + 1)
+    assert_the_oracle_rebuilds(edges, np.where(trees > 0, trees - 1 + edges[:-1, None], -1).ravel())
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("UD_*/*-train.conllu")), ids=lambda path: path.name)
+def test_the_transition_oracle_rebuilds_every_training_tree(path):
+    sentences = read_file(path)
+    edges = np.cumsum([0, *map(len, sentences)])
+    heads = np.array(
+        [w.head - 1 + edge if w.head else -1 for s, edge in zip(sentences, edges, strict=False) for w in s]
+    )
+    swaps = assert_the_oracle_rebuilds(edges, heads)
+    assert (swaps == 0) == all(is_projective([word.head for word in sentence]) for sentence in sentences)
+
+
+def test_any_scores_give_a_tree_by_transitions():
+    random = np.random.default_rng(0)
+    edges = np.cumsum([0, *random.integers(1, 30, 50)])
+    heads, _ = transitions.parse(edges, lambda slots: random.normal(size=(len(slots), 4)) + np.array([0, 0, 0, 2]))
+    assert all(is_tree(np.where(heads[a:b] < 0, 0, heads[a:b] - a + 1)) for a, b in pairwise(edges))
+
+
+@pytest.mark.parametrize("n", range(1, 5))
+def test_viterbi_equals_brute_force(n):
+    def is_well_formed(states):
+        for piece, ((tag, role), (next_tag, next_role)) in enumerate(pairwise([(0, WHOLE), *states, (0, WHOLE)])):
+            if next_role != INSIDE and (role == BEGIN or (piece < n and not may_start[piece])):
+                return False
+            if next_role == INSIDE and (role == WHOLE or tag != next_tag or must_start[piece]):
+                return False
+        return True
+
+    random = np.random.default_rng(n)
+    for _ in range(20):
+        scores = random.normal(size=(n, 2, 3)).astype(np.float32)
+        must_start = np.append(True, random.random(n - 1) < 0.2)
+        may_start = must_start | (random.random(n) < 0.7)
+        candidates = filter(is_well_formed, product(product(range(2), range(3)), repeat=n))
+        best = max(candidates, key=lambda states: sum(scores[i][state] for i, state in enumerate(states)))
+        assert tuple(zip(*best_spans(scores, may_start, must_start), strict=True)) == best

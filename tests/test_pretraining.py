@@ -11,7 +11,8 @@ from pyarrow import parquet
 from torch.utils.data import default_convert
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from ud_research.model.encoders import SHAPES, EncoderOptions, MaskedLM, new_config
+from ud_research.model.encoders import SHAPES, EncoderOptions, new_config
+from ud_research.model.masked_lm import MaskedLM
 from ud_research.model.storage import read_model
 from ud_research.training.hardware import TrainerOptions
 from ud_research.training.overlap import Overlap

@@ -20,7 +20,7 @@ def table(treebank, tmp_path_factory):
     rows = {"short": ["finetune.max_steps=2"], AWKWARD: {"overrides": ["finetune.max_steps=80"], "release": "2.10"}}
     plan = {"overrides": shared, "rows": rows | {"same": rows["short"]}, "seeds": [1, 2], "baseline": "short"}
     (folder / "table.yaml").write_text(
-        yaml.dump(plan | {"columns": ["release", "Words", "LAS", "minutes"]}, sort_keys=False)
+        yaml.dump(plan | {"columns": ["release", "Words", "LAS", "minutes", "speed"]}, sort_keys=False)
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)

@@ -14,13 +14,15 @@ from helpers import ROOT, configure, read, same_weights, train
 import ud_research
 from ud_research import InputError
 from ud_research.corpus.reading import read_file
+from ud_research.model.parsers import biaffine
 from ud_research.model.storage import read_model
 from ud_research.pipeline.parser import Parser
-from ud_research.training import run as run_module
+from ud_research.training import model_stages
 from ud_research.training.callbacks import AtomicCheckpointIO
 from ud_research.training.examples import examples
-from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps, default_epochs
+from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps
 from ud_research.training.hardware import TrainerOptions
+from ud_research.training.passage_steps import default_epochs
 
 TEXT = " ".join(sentence.text for sentence in toy.sentences(60, seed=9))
 
@@ -94,7 +96,7 @@ def test_the_best_check_is_the_one_saved_and_returned(treebank, monkeypatch):
         outputs.append(str(parser(TEXT)))
         return {"LAS": next(scores)}
 
-    monkeypatch.setattr(run_module, "check_raw", check)
+    monkeypatch.setattr(model_stages, "check_raw", check)
     result = train(treebank, "finetune.max_steps=30", "finetune.checks=3")
     assert result.best_dev == 72
     assert [output == str(ud_research.load(result.folder)(TEXT)) for output in outputs] == [False, True, False]
@@ -103,7 +105,9 @@ def test_the_best_check_is_the_one_saved_and_returned(treebank, monkeypatch):
 @pytest.mark.parametrize(("batch_pieces", "accumulate"), [(30, 1), (30, 2), (1, 3), (1000, 1)])
 def test_each_sentence_is_seen_once_an_epoch(french, batch_pieces, accumulate):
     options = FinetuneOptions(epochs=5, batch_pieces=batch_pieces, passage_words=8)
-    steps = FinetuningSteps(examples([toy.sentences(7)]), french, options, 0, TrainerOptions(accumulate=accumulate))
+    steps = FinetuningSteps(
+        examples([toy.sentences(7)]), french, biaffine.Options(), options, 0, TrainerOptions(accumulate=accumulate)
+    )
     steps.build = lambda cuts, random: (cuts, 1)
     size = steps.steps_per_epoch * accumulate
     for epoch in range(5):
@@ -113,7 +117,9 @@ def test_each_sentence_is_seen_once_an_epoch(french, batch_pieces, accumulate):
 
 def test_batches_can_be_made_in_spawned_workers(french):
     """As they are under DDP, and on macOS and Windows."""
-    steps = FinetuningSteps(examples([toy.sentences(7)]), french, FinetuneOptions(), 0, TrainerOptions())
+    steps = FinetuningSteps(
+        examples([toy.sentences(7)]), french, biaffine.Options(), FinetuneOptions(), 0, TrainerOptions()
+    )
     assert repr(pickle.loads(pickle.dumps(steps))[0]) == repr(steps[0])
 
 
@@ -140,7 +146,9 @@ def test_a_head_without_data_is_left_out(tmp_path):
 def test_missing_values_add_no_loss(run, tmp_path):
     network, featurizer = read_model(run / "model")
     bare = read_file(write(tmp_path / "a", toy.sentences(8), head=None, deprel="_", lemma="_", feats="_", xpos="_"))
-    steps = FinetuningSteps(examples([bare]), featurizer, FinetuneOptions(known_sentences=0), 0, TrainerOptions())
+    steps = FinetuningSteps(
+        examples([bare]), featurizer, biaffine.Options(), FinetuneOptions(known_sentences=0), 0, TrainerOptions()
+    )
     losses = network(torch.utils.data.default_convert(steps[0][0]))
     assert {name for name, loss in losses.items() if loss != 0} == {"gaps", "starts", "upos"}
 

@@ -36,6 +36,13 @@ def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]
             ) from error
 
 
+def standard_output() -> TextIO:
+    """In UTF-8, whatever the locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    return sys.stdout
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a sibling path for a file or folder, which takes the place of `path` once it is whole."""
@@ -44,6 +51,8 @@ def replacing(path: Path) -> Iterator[Path]:
     old = partial.with_suffix(".old")
     try:
         yield partial
+        for file in partial.rglob("*.safetensors"):  # that library makes them private, whatever the umask
+            file.chmod(partial.stat().st_mode & 0o666)
         if partial.is_dir() and path.is_dir():
             path.rename(old)
         os.replace(partial, path)

@@ -1,6 +1,7 @@
 """From a saved model to a parser, on onnxruntime where that is possible and on torch otherwise."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from ud_research.errors import InputError
@@ -11,13 +12,21 @@ from ud_research.pipeline.saved import model_folder, read_featurizer
 _USEFUL_THREADS = 4  # a quarter of the work is Python, which runs on one core at a time
 
 
-def load_parser(path: Path | str, device: str, threads: int | None) -> Parser:
+def load_parser(
+    path: Path | str, device: str, threads: int | None, words: Collection[str] = (), confidence: bool = False
+) -> Parser:
     folder = model_folder(path)
     if threads:  # or the tokenizer would start a thread for every core
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     if device == "cpu" and (folder / ONNX_FOLDER).is_dir():
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return Parser(read_featurizer(folder), OnnxScorer(folder / ONNX_FOLDER), threads or min(cores, _USEFUL_THREADS))
+        return Parser(
+            read_featurizer(folder),
+            OnnxScorer(folder / ONNX_FOLDER),
+            threads or min(cores, _USEFUL_THREADS),
+            words,
+            confidence,
+        )
     import torch
 
     from ud_research.model.storage import read_model
@@ -29,4 +38,4 @@ def load_parser(path: Path | str, device: str, threads: int | None) -> Parser:
     if threads:
         torch.set_num_threads(threads)
     network, featurizer = read_model(folder)
-    return Parser(featurizer.on(device), network.to(device).score)
+    return Parser(featurizer.on(device), network.to(device).score, 1, words, confidence)

@@ -2,6 +2,8 @@
 # The whole pipeline in about a minute, offline, on the model-labelled sample inside the package.
 # Its scores only show that things work.
 defaults:
+  - _self_
+  - /recipe: joint
   - override /tokenizer: char
 
 name: demo
@@ -11,3 +13,5 @@ encoder: {window: 48}
 words: {width: 64}
 pretrain: {epochs: 20, batch_pieces: 512}
 finetune: {epochs: 50, batch_pieces: 256, passage_words: 32, checks: 4}
+tokenizer:
+  book_size: 30000

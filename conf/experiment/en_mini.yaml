@@ -1,6 +1,8 @@
 # @package _global_
 # English, from the treebank alone.
 defaults:
+  - _self_
+  - /recipe: joint
   - override /tokenizer: wordpiece
 
 name: en_mini

@@ -1,6 +1,8 @@
 # @package _global_
 # Classical Chinese, from the treebank alone. Its sentences are short, so its windows are too.
 defaults:
+  - _self_
+  - /recipe: joint
   - override /tokenizer: char
 
 name: lzh_mini

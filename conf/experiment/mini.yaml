@@ -1,3 +1,7 @@
 # @package _global_
 # Any treebank: pass data.treebank=NAME_OR_FOLDER. The tokenizer and the schedule follow from the data.
+defaults:
+  - _self_
+  - /recipe: joint
+
 name: mini

@@ -1,1 +1,1 @@
-kind: biaffine
+defaults: [/biaffine_options]

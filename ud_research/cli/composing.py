@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import hydra
-from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import DictConfig
@@ -28,15 +27,13 @@ def config_folder() -> Path:
     return package / "conf" if (package / "conf" / "train.yaml").is_file() else package.parent / "conf"
 
 
-def run_hydra(task: Callable[[DictConfig], Any], name: str, schema: type, argv: Sequence[str]) -> None:
-    ConfigStore.instance().store(f"{name}_schema", schema)
+def run_hydra(task: Callable[[DictConfig], Any], name: str, argv: Sequence[str]) -> None:
     sys.argv = [sys.argv[0], *ordered(argv)]
     with config_errors():
         hydra.main(str(config_folder()), name, version_base="1.3")(task)()
 
 
-def compose(name: str, schema: type, overrides: Sequence[str]) -> DictConfig:
-    ConfigStore.instance().store(f"{name}_schema", schema)
+def compose(name: str, overrides: Sequence[str]) -> DictConfig:
     with config_errors(), hydra.initialize_config_dir(str(config_folder()), version_base="1.3"):
         return hydra.compose(name, [quoted(override) for override in overrides])
 

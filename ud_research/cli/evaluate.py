@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
+from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 
 from ud_research.cli.composing import run_hydra
@@ -29,7 +30,8 @@ class EvaluateConfig:
 
 
 def main(argv: Sequence[str]) -> None:
-    run_hydra(task, "evaluate", EvaluateConfig, argv)
+    ConfigStore.instance().store("evaluate_schema", EvaluateConfig)
+    run_hydra(task, "evaluate", argv)
 
 
 def task(composed: DictConfig) -> None:

@@ -35,12 +35,20 @@ def _arguments() -> argparse.ArgumentParser:
         help="running text (the default), one sentence a line, the same with spaces between words, or CoNLL-U",
     )
     parse.add_argument(
-        "--format", choices=("conllu", "json", "tree"), default="conllu", help="json is one sentence a line"
+        "--format",
+        choices=("conllu", "json", "tree", "bunsetsu-json", "bunsetsu-dot"),
+        default="conllu",
+        help="json is one sentence a line",
     )
     parse.add_argument(
         "--keep", default="", metavar="COLUMNS", help="CoNLL-U columns to keep and use, such as upos,lemma"
     )
     parse.add_argument("--offsets", action="store_true", help="add each token's characters to MISC as TokenRange")
+    parse.add_argument(
+        "--words", metavar="FILE", help="names and terms, one a line, that are always words of their own"
+    )
+    parse.add_argument("--confidence", action="store_true", help="add the probability of each UPOS, head and relation")
+    parse.add_argument("--source", action="store_true", help="add each sentence's file and line as a comment")
     parse.add_argument("-o", "--output", metavar="FILE", help="by default standard output")
     parse.add_argument("--threads", type=_positive, metavar="N", help="by default up to 4")
     parse.add_argument("--device", default="cpu", help="cpu (the default), or a torch device such as cuda")
@@ -55,6 +63,11 @@ def _arguments() -> argparse.ArgumentParser:
     score.add_argument("--samples", type=_positive, default=1000, metavar="N", help="bootstrap samples of a comparison")
     for command in (parse, score):
         command.add_argument("--encoding", type=_encoding, help="of the input files; by default UTF-8")
+
+    fill = commands.add_parser("fill-mask", help="guess each [MASK] with a pretrained encoder")
+    fill.add_argument("encoder", help="a run folder, an encoder folder or a hub name")
+    fill.add_argument("text", nargs="?", help="by default each line of standard input")
+    fill.add_argument("--top", type=_positive, default=5, metavar="N", help="guesses for each mask")
 
     table = commands.add_parser("table", help="run what a result table lacks, and write it as Markdown, LaTeX and CSV")
     table.add_argument("folder", help="holds table.yaml")
@@ -106,4 +119,4 @@ def main(argv: Sequence[str] | None = None) -> None:
             open_list += rest  # files and overrides may follow the options
         elif rest:
             parser.error(f"unrecognized arguments: {' '.join(rest)}")
-        import_module(f"ud_research.cli.{arguments.command}").main(arguments)
+        import_module(f"ud_research.cli.{arguments.command.replace('-', '_')}").main(arguments)

@@ -1,30 +1,32 @@
 """`ud-research parse`: output is written as it is made, so memory does not grow with the input."""
 
 import gc
-import io
 import json
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
+from ud_research.corpus.bunsetsu import bunsetsu_record
 from ud_research.corpus.reading import read_lines
 from ud_research.corpus.sentence import Sentence
 from ud_research.corpus.spacing import with_item
+from ud_research.drawing.dot import bunsetsu_dot
 from ud_research.drawing.terminal import tree_text
 from ud_research.errors import InputError
-from ud_research.files import STANDARD_INPUT, display_name, open_text, replacing
+from ud_research.files import STANDARD_INPUT, display_name, open_text, replacing, standard_output
 from ud_research.loading import load_parser
 from ud_research.pipeline.document import sentence_record
-from ud_research.pipeline.parser import Parser, check_options
+from ud_research.pipeline.parser import Parser, check_options, source_comment
 
 _FORMATS: dict[str, Callable[[Sentence], str]] = {
     "conllu": str,
     "json": lambda sentence: json.dumps(sentence_record(sentence), ensure_ascii=False) + "\n",
     "tree": tree_text,
+    "bunsetsu-json": lambda sentence: json.dumps(bunsetsu_record(sentence), ensure_ascii=False) + "\n",
+    "bunsetsu-dot": bunsetsu_dot,
 }
 
 
@@ -44,7 +46,11 @@ def main(arguments: Namespace) -> None:
             and os.path.samefile(name, arguments.output)
         ):
             raise InputError(f"{name} is both input and output. Choose another output file.")
-    parser = load_parser(arguments.model, arguments.device, arguments.threads)
+    listed: list[str] = []
+    if arguments.words:
+        with open_text(arguments.words, arguments.encoding) as file:
+            listed = list(file)
+    parser = load_parser(arguments.model, arguments.device, arguments.threads, listed, arguments.confidence)
     gc.freeze()  # or every collection would search the model's vocabulary and all modules again
     with ExitStack() as stack:
         output = _output(arguments.output, stack)
@@ -63,9 +69,7 @@ def main(arguments: Namespace) -> None:
 
 def _output(name: str | None, stack: ExitStack) -> TextIO:
     if name in (None, "-"):
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-        return sys.stdout
+        return standard_output()
     path = Path(str(name))
     if path.is_file() or not path.exists():  # a failed run leaves the old file; pipes and devices cannot be replaced
         path = stack.enter_context(replacing(path.resolve()))
@@ -75,9 +79,14 @@ def _output(name: str | None, stack: ExitStack) -> TextIO:
 def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], first_id: int) -> Iterator[Sentence]:
     with open_text(name, arguments.encoding) as file:
         if arguments.input == "conllu":
-            yield from parser.annotate(read_lines(file, display_name(name)), keep)
+            for sentence in parser.annotate(read_lines(file, display_name(name)), keep):
+                if arguments.source and sentence.comment("source") is None:
+                    sentence.comments = [*sentence.comments, source_comment(sentence.origin)]
+                yield sentence
         else:
-            yield from parser.stream(_chunks(file), arguments.input, first_id)
+            yield from parser.stream(
+                _chunks(file), arguments.input, first_id, display_name(name) if arguments.source else None
+            )
 
 
 def _chunks(file: TextIO) -> Iterator[str]:

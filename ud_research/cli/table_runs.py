@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import yaml
-from omegaconf import OmegaConf
 
-from ud_research.cli.composing import compose, config_errors
+from ud_research.cli.train import configure
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.table_cells import counts_key
@@ -43,8 +42,7 @@ def run_missing(plan: TablePlan, jobs: Sequence[tuple[Row, int]], overrides: Seq
 
 
 def _config(plan: TablePlan, row: Row, seed: int, overrides: Sequence[str]) -> RunConfig:
-    with config_errors():
-        config = cast(RunConfig, OmegaConf.to_object(compose("train", RunConfig, [*row.overrides, *overrides])))
+    config = configure([*row.overrides, *overrides])
     # All tables share one sweep, so a run that two of them need is made once.
     config.seed, config.sweep, config.run_dir = seed, "tables", None
     config.evaluate.splits, config.evaluate.conditions = [plan.split], plan.conditions

@@ -6,21 +6,37 @@ from functools import cache
 from pathlib import Path
 from typing import cast
 
+from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from ud_research.cli.composing import run_hydra
+from ud_research.cli.composing import compose, config_errors, run_hydra
 from ud_research.errors import InputError
 from ud_research.evaluation.report import conditions_report
+from ud_research.model.parsers import KINDS, parser_module
 from ud_research.training.config import RunConfig
 from ud_research.training.run import train
 from ud_research.training.run_folder import job_folder, new_folder
 
 
 def main(argv: Sequence[str]) -> None:
+    _register()
+    run_hydra(task, "train", argv)
+
+
+def configure(overrides: Sequence[str]) -> RunConfig:
+    """The options that these command-line overrides give, for `ud_research.training.run.train`."""
+    _register()
+    with config_errors():
+        return cast(RunConfig, OmegaConf.to_object(compose("train", overrides)))
+
+
+def _register() -> None:
     OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True)
-    run_hydra(task, "train", RunConfig, argv)
+    ConfigStore.instance().store("train_schema", RunConfig)
+    for kind in KINDS:
+        ConfigStore.instance().store(f"{kind}_options", parser_module(kind).Options, package="parser")
 
 
 @cache

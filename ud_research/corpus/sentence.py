@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 TAG_COLUMNS = ("lemma", "upos", "xpos", "feats")
+CONFIDENCE = "Confidence"  # ends the keys in MISC, as in HeadConfidence=0.93
 
 
 @dataclass(slots=True)
@@ -22,6 +23,12 @@ class Word:
     misc: str = "_"
     start: int | None = None
     end: int | None = None
+
+    @property
+    def confidence(self) -> dict[str, float]:
+        """The probabilities in MISC, by column, if the parser was asked for them."""
+        items = (item.partition(f"{CONFIDENCE}=") for item in self.misc.split("|"))
+        return {name.lower(): float(value) for name, _, value in items if name in ("Upos", "Head", "Deprel") and value}
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ import numpy as np
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.significance import LEVEL, compare
-from ud_research.evaluation.table_plan import MINUTES, Row, TablePlan
+from ud_research.evaluation.table_plan import MEASURES, Row, TablePlan
 from ud_research.files import read_json
 
 _SAMPLES = 5000
@@ -57,8 +57,9 @@ def table_lines(plan: TablePlan) -> list[Line]:
         for condition in plan.conditions:
             cells: dict[str, Cell | str | None] = {}
             for column in plan.columns:
-                if column == MINUTES:
-                    cells[column] = _cell([run["seconds"] / 60 for run in runs])
+                if column in MEASURES:
+                    heading, figure = MEASURES[column]
+                    cells[heading] = _cell([figure(run) for run in runs])
                 elif column not in METRICS:
                     cells[column] = row.notes.get(column)
                 elif all(found := [run["metrics"][plan.split][condition][column] for run in runs]):

@@ -1,6 +1,7 @@
 """A table folder: `table.yaml`, which says what to run, and `results/`, which says what came of it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,17 @@ from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
 from ud_research.files import open_text, value_hash
 
-MINUTES = "minutes"
+
+# Columns that describe the run: the heading of each, and its figure in a result file.
+MEASURES: dict[str, tuple[str, Callable[[dict[str, Any]], float]]] = {
+    "minutes": ("Minutes", lambda result: result["seconds"] / 60),
+    "speed": ("1,000 words/s", lambda result: result["run"]["words_per_second"] / 1000),
+    "pieces_per_word": ("Pieces a word", lambda result: result["run"]["tokenizer"]["pieces_per_word"]),
+    "boundaries_inside_pieces": (
+        "Boundaries inside pieces, %",
+        lambda result: 100 * result["run"]["tokenizer"]["boundaries_inside_pieces"],
+    ),
+}
 
 
 @dataclass
@@ -25,7 +36,7 @@ class Row:
 class TablePlan:
     folder: Path
     rows: list[Row]
-    columns: list[str] = field(default_factory=lambda: ["UPOS", "UAS", "LAS"])  # metrics, minutes, or notes
+    columns: list[str] = field(default_factory=lambda: ["UPOS", "UAS", "LAS"])  # metrics, measures or notes
     seeds: list[int] = field(default_factory=lambda: [0])
     split: str = "dev"
     conditions: list[str] = field(default_factory=lambda: ["raw", "gold"])
@@ -62,9 +73,9 @@ def read_plan(folder: Path) -> TablePlan:
     if plan.baseline not in (None, *(row.name for row in rows)):
         raise InputError(f"{path}: the baseline {plan.baseline} is not one of the rows.")
     for column in plan.columns:
-        if column not in (*METRICS, MINUTES) and not any(column in row.notes for row in rows):
+        if column not in (*METRICS, *MEASURES) and not any(column in row.notes for row in rows):
             raise InputError(
-                f"{path}: the column {column} is not {MINUTES}, a key of a row, or one of {', '.join(METRICS)}."
+                f"{path}: the column {column} is not a key of a row, or one of {', '.join([*METRICS, *MEASURES])}."
             )
     return plan
 

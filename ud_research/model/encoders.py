@@ -7,15 +7,17 @@ from typing import Any
 import torch
 import transformers
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, PretrainedConfig, PreTrainedModel
+from torch.nn import functional
+from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
 
 from ud_research.errors import InputError
 from ud_research.model.layers import Dropout
+from ud_research.pipeline.parsers.biaffine import ATTENTION_REACH
 from ud_research.tokenization.pieces import PieceTokenizer
 
 SHAPES = ("modernbert", "roberta", "bert", "deberta-v2")
-_OFFSET_POSITIONS = ("roberta", "xlm-roberta", "camembert")  # these count positions from pad_token_id + 1
-TRACEABLE = ("modernbert", "bert", "roberta")
+OFFSET_POSITIONS = ("roberta", "xlm-roberta", "camembert")  # these count positions from pad_token_id + 1
+_TRACEABLE = ("modernbert", "bert", "roberta")
 
 
 @dataclass
@@ -24,6 +26,9 @@ class EncoderOptions:
     window: int = 128  # pieces read at once
     lr: float | None = None  # in fine-tuning; by default finetune.lr, lowered for large encoders
     frozen: bool = False
+    cache: bool = False  # frozen: compute its output once, and keep it on disk while training
+    mix_layers: bool = False  # a learnt mix of all layers in place of the last
+    attention_layer: int | None = None  # adds this layer's attention, as a mean over heads, to the biaffine arcs
     # For the shapes that are pretrained here:
     layers: int = 1
     width: int = 96
@@ -41,6 +46,8 @@ class EncoderOptions:
             raise InputError(f"Unknown encoder.kind {self.kind}: choose from {', '.join(SHAPES)} and hub.")
         if self.width % (2 * self.heads):
             raise InputError(f"encoder.width ({self.width}) must be a multiple of twice encoder.heads ({self.heads}).")
+        if self.cache and not self.frozen:
+            raise InputError("encoder.cache needs encoder.frozen=true.")
         if self.kind == "hub" and not self.name:
             raise InputError("encoder=hub needs encoder.name: a name on the Hugging Face hub, or a folder.")
         if self.kind != "hub" and self.name:
@@ -66,7 +73,7 @@ def new_config(options: EncoderOptions, tokenizer: PieceTokenizer) -> Pretrained
         num_hidden_layers=options.layers,
         num_attention_heads=options.heads,
         intermediate_size=options.feed_forward,
-        max_position_embeddings=options.window + (tokenizer.pad + 1 if options.kind in _OFFSET_POSITIONS else 0),
+        max_position_embeddings=options.window + (tokenizer.pad + 1 if options.kind in OFFSET_POSITIONS else 0),
         initializer_range=max(0.02, 0.5 * options.width**-0.5),
         pad_token_id=tokenizer.pad,
         bos_token_id=tokenizer.prefix[0],
@@ -91,7 +98,7 @@ def longest_input(config: PretrainedConfig) -> int:
 
 
 def _first_position(config: PretrainedConfig) -> int:
-    return int(config.pad_token_id or 0) + 1 if config.model_type in _OFFSET_POSITIONS else 0
+    return int(config.pad_token_id or 0) + 1 if config.model_type in OFFSET_POSITIONS else 0
 
 
 def with_dropout(config: PretrainedConfig, rate: float) -> PretrainedConfig:
@@ -101,37 +108,93 @@ def with_dropout(config: PretrainedConfig, rate: float) -> PretrainedConfig:
     return config
 
 
+@dataclass
+class Readout:
+    """What is taken from an encoder: by default its last layer."""
+
+    mix_layers: bool = False
+    attention_layer: int | None = None
+
+
 class Encoder(nn.Module):
     """The body of a Hugging Face model, or the encoder half of an encoder-decoder."""
 
     def __init__(
-        self, config: PretrainedConfig, weights: str | Path | None = None, revision: str | None = None
+        self,
+        config: PretrainedConfig,
+        weights: str | Path | None = None,
+        revision: str | None = None,
+        readout: Readout | None = None,
     ) -> None:
         super().__init__()
         has_decoder = config.model_type in ("t5", "mt5", "umt5")
         factory = transformers.AutoModelForTextEncoding if has_decoder else AutoModel
-        self.model: Any = _instantiate(factory, config, weights, revision)
+        self.model: Any = instantiate(factory, config, weights, revision)
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None
         for module in list(self.model.modules()):
             for name, child in module.named_children():
                 if type(child) is nn.Dropout:
                     setattr(module, name, Dropout(child.p))
+        self.readout = readout or Readout()
         self.width: int = config.hidden_size
+        if self.readout.mix_layers:
+            self.layer_weights = nn.Parameter(torch.zeros(config.num_hidden_layers + 1))
+        if (layer := self.readout.attention_layer) is not None:
+            if not -config.num_hidden_layers <= layer < config.num_hidden_layers:
+                raise InputError(
+                    f"encoder.attention_layer is {layer}, and the encoder has {config.num_hidden_layers} layers."
+                )
+            self.model.set_attn_implementation("eager")  # the others do not return their weights
+            self.width += 2 * ATTENTION_REACH + 1
+
+    @property
+    def is_traceable(self) -> bool:
+        return self.model.config.model_type in _TRACEABLE and self.readout == Readout()
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """`[window, piece, width]`"""
-        if self.model.config.model_type in TRACEABLE:  # transformers' own mask code cannot be traced
-            return hidden_states(self.model, ids, mask, torch.arange(ids.shape[1], device=ids.device)[None])
-        return self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        return self.mixed(self.states(ids, mask))
 
-    @property
-    def body_size(self) -> int:
-        """The number of weights outside the piece embeddings."""
-        return int(sum(p.numel() for p in self.parameters()) - self.model.get_input_embeddings().weight.numel())
+    def states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """The layers to mix side by side, then each piece's attention to its neighbours, as the readout asks."""
+        positions = torch.arange(ids.shape[1], device=ids.device)
+        if self.is_traceable:  # transformers' own mask code is not
+            return hidden_states(self.model, ids, mask, positions[None])
+        mix, layer = self.readout.mix_layers, self.readout.attention_layer
+        output = self.model(
+            input_ids=ids, attention_mask=mask, output_hidden_states=mix, output_attentions=layer is not None
+        )
+        states = (
+            [functional.layer_norm(x, x.shape[-1:]) for x in output.hidden_states]
+            if mix
+            else [output.last_hidden_state]
+        )
+        if layer is not None:
+            attention = functional.pad(output.attentions[layer].mean(1), (ATTENTION_REACH, ATTENTION_REACH))
+            near = positions[:, None] + torch.arange(2 * ATTENTION_REACH + 1, device=ids.device)
+            states.append(attention.gather(2, near.expand(len(ids), -1, -1)))
+        return torch.cat(states, -1)
+
+    def mixed(self, states: Tensor) -> Tensor:
+        if not self.readout.mix_layers:
+            return states
+        end = len(self.layer_weights) * self.model.config.hidden_size
+        layers = states[..., :end].unflatten(-1, (len(self.layer_weights), -1))
+        return torch.cat([self.layer_weights.softmax(0) @ layers, states[..., end:]], -1)
 
 
-def _instantiate(
+def body_size(model: PreTrainedModel) -> int:
+    """The number of weights outside the piece embeddings."""
+    return int(sum(p.numel() for p in model.parameters()) - model.get_input_embeddings().weight.numel())
+
+
+def fine_tuning_rate(model: PreTrainedModel, highest: float) -> float:
+    """From `highest` for a laptop encoder down to 5e-5 for a base-size one."""
+    return float(min(highest, 1e-3 * (1e6 / body_size(model)) ** (2 / 3)))
+
+
+def instantiate(
     factory: Any, config: PretrainedConfig, weights: str | Path | None, revision: str | None
 ) -> PreTrainedModel:
     if weights is None:
@@ -143,33 +206,6 @@ def _instantiate(
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot load the weights of {weights}: {error}") from error
     return model.train()  # it comes in evaluation mode
-
-
-class MaskedLM(nn.Module):
-    """Masked-LM scores for rows that pack several documents, at the masked positions only."""
-
-    def __init__(
-        self, config: PretrainedConfig, weights: str | Path | None = None, revision: str | None = None
-    ) -> None:
-        super().__init__()
-        if config.model_type not in (*SHAPES, *_OFFSET_POSITIONS):
-            raise InputError(
-                f"A {config.model_type} encoder cannot be pretrained here, only "
-                f"{', '.join(dict.fromkeys(SHAPES + _OFFSET_POSITIONS))}."
-            )
-        self.model: Any = _instantiate(AutoModelForMaskedLM, config, weights, revision)
-
-    def forward(self, ids: Tensor, documents: Tensor, positions: Tensor, masked: Tensor) -> Tensor:
-        """`[masked, piece id]`. The first three are `[row, piece]`; `masked` indexes their flat form."""
-        model, kind = self.model, self.model.config.model_type
-        hidden = hidden_states(model.base_model, ids, documents, positions).flatten(0, 1).index_select(0, masked)
-        if kind == "modernbert":
-            return model.decoder(model.head(hidden))
-        if kind in _OFFSET_POSITIONS:
-            return model.lm_head(hidden)
-        if hasattr(model, "lm_predictions"):
-            return model.lm_predictions(hidden, model.base_model.embeddings.word_embeddings)
-        return model.cls(hidden)
 
 
 def hidden_states(body: Any, ids: Tensor, documents: Tensor, positions: Tensor) -> Tensor:

@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ud_research.model.encoders import TRACEABLE
 from ud_research.model.network import Network
 from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.parser import Parser
@@ -17,9 +16,8 @@ _LARGEST = 30_000_000  # weights; the graphs hold a second copy, and a large enc
 
 
 def can_export(network: Network) -> bool:
-    return (
-        network.encoder.model.config.model_type in TRACEABLE and sum(p.numel() for p in network.parameters()) < _LARGEST
-    )
+    is_small = sum(p.numel() for p in network.parameters()) < _LARGEST
+    return is_small and network.encoder.is_traceable and not network.labellers
 
 
 def export(network: Network, featurizer: Featurizer, folder: Path) -> None:

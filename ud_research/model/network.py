@@ -9,13 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ud_research.model.encoders import Encoder
-from ud_research.model.heads.biaffine import ArcHead, BiaffineOptions, RelationHead
 from ud_research.model.heads.gaps import GapHead, SegmenterOptions
 from ud_research.model.heads.starts import StartHead
 from ud_research.model.heads.tags import TagHead
+from ud_research.model.labellers import LABELLERS, Labeller
 from ud_research.model.layers import stitch_tensors
+from ud_research.model.parsers import ParserOptions, Sizes, biaffine, parser_module
 from ud_research.model.word_layer import WordLayer, WordOptions
-from ud_research.pipeline.inputs import GapInputs, PieceInputs, WordInputs
+from ud_research.pipeline.inputs import Array, GapInputs, PieceInputs, WordInputs
 from ud_research.pipeline.vocabulary import Vocabulary
 
 
@@ -23,11 +24,11 @@ from ud_research.pipeline.vocabulary import Vocabulary
 class NetworkOptions:
     segmenter: SegmenterOptions = field(default_factory=SegmenterOptions)
     words: WordOptions = field(default_factory=WordOptions)
-    parser: BiaffineOptions = field(default_factory=BiaffineOptions)
+    parser: ParserOptions = field(default_factory=biaffine.Options)
 
 
 class Batch(NamedTuple):
-    pieces: PieceInputs
+    pieces: PieceInputs | Array  # or their states, from a frozen encoder
     gaps: GapInputs
     words: WordInputs
     targets: dict[str, Any]  # by the name of the head that takes them
@@ -46,35 +47,50 @@ class Network(nn.Module):
         heads |= {column: TagHead(words.width, len(labels[column])) for column in labels if column != "deprel"}
         if vocabulary.edits:
             heads["lemma"] = TagHead(words.width, len(vocabulary.edits))
-        if "deprel" in labels:
-            heads["arcs"] = ArcHead(options.parser, words.width)
-            heads["deprel"] = RelationHead(options.parser, words.width, len(labels["deprel"]))
         self.word_heads = list(heads)
+        if "deprel" in labels:
+            sizes = Sizes(encoder.width, words.width, encoder.readout.attention_layer is not None)
+            heads |= parser_module(options.parser.kind).parts(options.parser, sizes, vocabulary)
         self.parts: Any = nn.ModuleDict({"encoder": encoder, "gaps": gaps, "words": words, **heads})
 
     @property
     def encoder(self) -> Encoder:
         return self.parts["encoder"]
 
+    @property
+    def labellers(self) -> dict[str, Labeller]:
+        return {name: self.parts[name] for name in LABELLERS if name in self.parts}
+
+    def add_labellers(self, labellers: dict[str, Labeller]) -> None:
+        """They are finished models, and learn nothing more here."""
+        self.parts.update({name: labeller.requires_grad_(False) for name, labeller in labellers.items()})
+
     def grown(self, vocabulary: Vocabulary) -> "Network":
         """A network for an extended vocabulary, with these weights for everything that was there."""
         network = Network(self.encoder, self.options, vocabulary)
+        network.add_labellers(self.labellers)
         weights = network.state_dict()
         for name, old in self.state_dict().items():
-            weights[name][: len(old)] = old
+            weights[name][tuple(map(slice, old.shape))] = old
         return network
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         """Each head's loss, summed over the batch."""
         parts = self.parts
-        pieces = stitch_tensors([self.encoder(ids, mask) for ids, mask in batch.pieces.groups], batch.pieces.keep)
+        if isinstance(batch.pieces, Tensor):
+            pieces = self.encoder.mixed(batch.pieces)
+        else:
+            pieces = stitch_tensors([self.encoder(*group) for group in batch.pieces.groups], batch.pieces.keep)
         outputs = [
             parts["words"](functional.embedding(first, pieces), functional.embedding(last, pieces), *rest)
             for first, last, *rest in batch.words.groups
         ]
         words = stitch_tensors(outputs, batch.words.keep)
         losses = {"gaps": GapHead.loss(parts["gaps"](pieces, *batch.gaps), *batch.targets["gaps"])}
-        return losses | {name: parts[name].loss(words, batch.targets[name]) for name in self.word_heads}
+        losses |= {name: parts[name].loss(words, batch.targets[name]) for name in self.word_heads}
+        if "parser" in batch.targets:
+            losses |= parser_module(self.options.parser.kind).losses(parts, pieces, words, batch.targets["parser"])
+        return losses
 
     @torch.inference_mode()
     def score(self, part: str, *inputs: NDArray[Any]) -> NDArray[Any]:

@@ -8,11 +8,12 @@ from safetensors.torch import load_model, save_model
 
 from ud_research.errors import InputError
 from ud_research.files import replacing
-from ud_research.model.encoders import Encoder, read_config
+from ud_research.model.encoders import Encoder, Readout, read_config
 from ud_research.model.export import can_export, export
-from ud_research.model.heads.biaffine import BiaffineOptions
 from ud_research.model.heads.gaps import SegmenterOptions
+from ud_research.model.labellers import LABELLERS, Labeller
 from ud_research.model.network import Network, NetworkOptions
+from ud_research.model.parsers import parser_module
 from ud_research.model.word_layer import WordOptions
 from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.onnx_scorer import ONNX_FOLDER
@@ -23,8 +24,9 @@ _WEIGHTS = "weights.safetensors"
 
 def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
     with replacing(folder) as partial:
-        write_description(partial, featurizer, asdict(network.options))
-        network.encoder.model.config.save_pretrained(partial / "encoder")
+        write_description(partial, featurizer, asdict(network.options) | {"readout": asdict(network.encoder.readout)})
+        for name, part in {"encoder": network.encoder, **network.labellers}.items():
+            part.model.config.save_pretrained(partial / name)
         write_weights(network, partial / _WEIGHTS)
         if can_export(network):
             export(network, featurizer, partial / ONNX_FOLDER)
@@ -33,11 +35,14 @@ def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
 def read_model(folder: Path) -> tuple[Network, Featurizer]:
     """The network, in evaluation mode on the CPU, and what prepares its input."""
     saved = read_description(folder)["network"]
-    options = NetworkOptions(
-        SegmenterOptions(**saved["segmenter"]), WordOptions(**saved["words"]), BiaffineOptions(**saved["parser"])
-    )
+    parser = parser_module(saved["parser"]["kind"]).Options(**saved["parser"])
+    options = NetworkOptions(SegmenterOptions(**saved["segmenter"]), WordOptions(**saved["words"]), parser)
     featurizer = read_featurizer(folder)
-    network = Network(Encoder(read_config(folder / "encoder")), options, featurizer.vocabulary)
+    encoder = Encoder(read_config(folder / "encoder"), readout=Readout(**saved.get("readout", {})))
+    network = Network(encoder, options, featurizer.vocabulary)
+    network.add_labellers(
+        {name: Labeller(read_config(folder / name)) for name in LABELLERS if (folder / name).is_dir()}
+    )
     read_weights(network, folder / _WEIGHTS)
     return network.eval(), featurizer
 

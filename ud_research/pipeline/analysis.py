@@ -1,88 +1,109 @@
 """From the network's scores to words, tags, sentences and trees, for one batch of passages."""
 
 import unicodedata
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from functools import cached_property
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ud_research.decoding.joint import decode_spans, span_edges
+from ud_research.decoding.joint import span_edges
+from ud_research.decoding.probability import probability_of
 from ud_research.pipeline.boundaries import decode_words
-from ud_research.pipeline.inputs import Featurizer, Text
-from ud_research.pipeline.windows import plan_windows, stitch
-from ud_research.pipeline.words import UNKNOWN, YES, Words
-
-Vectors = NDArray[np.float32]
-
-
-class Scorer(Protocol):
-    """Runs one named part of the network. `Network.parts` lists the parts and their arguments."""
-
-    def __call__(self, part: str, *inputs: NDArray[Any]) -> Vectors: ...
+from ud_research.pipeline.inputs import Featurizer
+from ud_research.pipeline.labelling import splitter_starts, tagger_gap_scores, tagger_upos
+from ud_research.pipeline.state import Annotation, Scorer, State, Trees, Vectors, starts_at
+from ud_research.pipeline.windows import stitch
+from ud_research.pipeline.words import NO, UNKNOWN, YES, Words
+from ud_research.tokenization.view import View
 
 
-class Annotation(NamedTuple):
-    """One entry for each word of the batch."""
+class Analysis:
+    """`parser` is a module of `pipeline.parsers`, or None for a model without trees."""
 
-    is_start: NDArray[np.bool_]
-    lemma: list[str]
-    upos: list[str]
-    xpos: list[str]
-    feats: list[str]
-    head: Sequence[int | None]
-    deprel: list[str]
+    def __init__(self, featurizer: Featurizer, score: Scorer, parser: ModuleType | None, view: View) -> None:
+        self._featurizer, self._score, self._parser = featurizer, score, parser
+        self._vocabulary, self._settings = featurizer.vocabulary, featurizer.settings
+        self._text = featurizer.text(view)
+        self._inputs = featurizer.pieces(self._text)
+        self._pieces = self._on_pieces("encoder")
+        self._piece_tags: NDArray[np.int64] | None = None
 
+    def _on_pieces(self, part: str) -> Vectors:
+        return stitch([self._score(part, ids, mask) for ids, mask in self._inputs.groups], self._inputs.keep)
 
-class Analyser:
-    def __init__(self, featurizer: Featurizer, score: Scorer) -> None:
-        self.featurizer, self.score = featurizer, score
-        self.vocabulary, self.settings = featurizer.vocabulary, featurizer.settings
+    @cached_property
+    def _tagger_logits(self) -> Vectors:
+        return self._on_pieces("tagger")
 
-    def encode(self, text: Text) -> Vectors:
-        """`[piece, width]`"""
-        inputs = self.featurizer.pieces(text)
-        return stitch([self.score("encoder", ids, mask) for ids, mask in inputs.groups], inputs.keep)
+    def find_words(self, forced: NDArray[np.int64]) -> Words:
+        if self._vocabulary.token_tags:
+            scores, self._piece_tags = tagger_gap_scores(self._text, self._tagger_logits, self._vocabulary)
+        else:
+            scores = self._score("gaps", self._pieces, *self._featurizer.gaps(self._text))
+        return decode_words(self._text.view, scores, self._vocabulary, forced)
 
-    def find_words(self, text: Text, pieces: Vectors, breaks: NDArray[np.bool_] | None = None) -> Words:
-        return decode_words(text.view, self.score("gaps", pieces, *self.featurizer.gaps(text)), self.vocabulary, breaks)
+    def settle_sentences(self, words: Words, evidence: Vectors) -> None:
+        """Decide the sentences of the passages that have any `evidence`, which adds to the log odds of a start."""
+        state = self._state(words, with_confidence=False)
+        edges, starts = self._spans(state, evidence)
+        is_start = self._trees(state, edges, starts).is_start if self._settings.uncertain else starts_at(edges)
+        suggested = np.repeat(np.logical_or.reduceat(evidence != 0, words.edges[:-1]), np.diff(words.edges))
+        words.starts[suggested] = np.where(is_start, YES, NO)[suggested]
 
-    def annotate(
-        self, text: Text, pieces: Vectors, words: Words, typed_forms: list[str], evidence: Vectors | float = 0.0
-    ) -> Annotation:
-        """`evidence` is added to each word's log odds of starting a sentence."""
-        inputs = self.featurizer.words(text, words)
-        outputs = [self.score("words", pieces[first], pieces[last], *rest) for first, last, *rest in inputs.groups]
+    def refine_words(self, words: Words, forced: NDArray[np.int64], with_confidence: bool) -> Words:
+        """The parser's own words, if it is one that finds them."""
+        if not self._parser or not hasattr(self._parser, "find_words"):
+            return words
+        state = self._state(words, with_confidence)
+        self._piece_tags = None
+        return self._parser.find_words(state, self._spans(state)[0], forced)
+
+    def annotate(self, words: Words, typed_forms: list[str], with_confidence: bool) -> Annotation:
+        """What the user gives comes first, then the parser's own tags, the tagger's, and the heads'."""
+        state = self._state(words, with_confidence)
+        columns = {column: self._tags(column, state) for column in ("upos", "xpos", "feats")}
+        if self._vocabulary.token_tags:
+            upos, sureness = tagger_upos(self._text, words, self._tagger_logits, self._piece_tags, self._vocabulary)
+            columns["upos"] = _overlaid("upos", upos, columns["upos"])
+            if state.confidence is not None:
+                state.confidence["upos"] = np.where(np.array(upos) == "_", state.confidence["upos"], sureness)
+        state.upos = _overlaid("upos", words.tags.get("upos"), columns["upos"])
+        trees = self._trees(state, *self._spans(state))
+        for source in (trees.tags or {}, words.tags):
+            columns = {column: _overlaid(column, source.get(column), values) for column, values in columns.items()}
+        if state.confidence and "upos" in state.confidence and "upos" in words.tags:
+            state.confidence["upos"][np.array(words.tags["upos"]) != "_"] = 1
+        lemmas = _overlaid("lemma", words.tags.get("lemma"), self._lemmas(state, typed_forms, columns["upos"]))
+        upos, xpos, feats = columns.values()
+        return Annotation(trees.is_start, lemmas, upos, xpos, feats, trees.heads, trees.relations, state.confidence)
+
+    def _state(self, words: Words, with_confidence: bool) -> State:
+        inputs, pieces = self._featurizer.words(self._text, words), self._pieces
+        outputs = [self._score("words", pieces[first], pieces[last], *rest) for first, last, *rest in inputs.groups]
         vectors = stitch(outputs, inputs.keep)
-        upos, xpos, feats = (
-            self._given_or(words, column, self._tags(column, vectors)) for column in ("upos", "xpos", "feats")
+        return State(
+            self._featurizer, self._score, self._text, pieces, words, vectors, [], {} if with_confidence else None
         )
-        lemmas = self._given_or(words, "lemma", self._lemmas(vectors, words.forms, typed_forms, upos))
-        is_start, heads, relations = self._trees(vectors, words, evidence)
-        return Annotation(is_start, lemmas, upos, xpos, feats, heads, relations)
 
-    @staticmethod
-    def _given_or(words: Words, column: str, predicted: list[str]) -> list[str]:
-        """A kept column is filled in where it is `_`, except FEATS, where `_` is a value."""
-        given = words.tags.get(column, predicted)
-        if given is predicted or column == "feats":
-            return given
-        return [guess if value == "_" else value for value, guess in zip(given, predicted, strict=True)]
+    def _tags(self, column: str, state: State) -> list[str]:
+        if not (labels := self._vocabulary.labels.get(column)):
+            return ["_"] * len(state.vectors)
+        scores = self._score(column, state.vectors)
+        best = scores.argmax(axis=1)
+        if state.confidence is not None and column == "upos":
+            state.confidence[column] = probability_of(scores, best)
+        return [labels[number] for number in best.tolist()]
 
-    def _tags(self, column: str, vectors: Vectors) -> list[str]:
-        if labels := self.vocabulary.labels.get(column):
-            return [labels[number] for number in self.score(column, vectors).argmax(axis=1).tolist()]
-        return ["_"] * len(vectors)
-
-    def _lemmas(self, vectors: Vectors, forms: list[str], typed_forms: list[str], upos: list[str]) -> list[str]:
+    def _lemmas(self, state: State, typed_forms: list[str], upos: list[str]) -> list[str]:
         """From the lexicon if it has the form with that tag, or else by the best edit that fits."""
-        edits, lexicon = self.vocabulary.edits, self.vocabulary.lexicon
+        edits, lexicon = self._vocabulary.edits, self._vocabulary.lexicon
         if not edits:
-            return ["_"] * len(forms)
+            return ["_"] * len(upos)
         empty: dict[str, str] = {}
-        lemmas = [lexicon.get(tag, empty).get(form, "") for form, tag in zip(forms, upos, strict=True)]
+        lemmas = [lexicon.get(tag, empty).get(form, "") for form, tag in zip(state.words.forms, upos, strict=True)]
         if unseen := [index for index, lemma in enumerate(lemmas) if not lemma]:
-            scores = self.score("lemma", vectors[unseen])
+            scores = self._score("lemma", state.vectors[unseen])
             for index, row, best in zip(unseen, scores, scores.argmax(axis=1).tolist(), strict=True):
                 form = unicodedata.normalize("NFC", typed_forms[index])
                 while not (lemma := edits[best].apply(form)):  # edit 0 copies the form, so this ends
@@ -91,27 +112,29 @@ class Analyser:
                 lemmas[index] = lemma
         return lemmas
 
-    def _trees(
-        self, vectors: Vectors, words: Words, evidence: Vectors | float
-    ) -> tuple[NDArray[np.bool_], Sequence[int | None], list[str]]:
-        relations = self.vocabulary.labels.get("deprel")
-        uncertain = self.settings.uncertain if relations else 0.0
+    def _spans(self, state: State, evidence: Vectors | float = 0.0) -> tuple[NDArray[np.int64], Vectors]:
+        """The edges of the spans between certain sentence starts, and the scores of the uncertain ones."""
+        words, settings = state.words, self._settings
         undecided = (words.starts == UNKNOWN) & words.opens_token
         starts = np.where(words.starts == YES, np.inf, -np.inf).astype(np.float32)
         if undecided.any():
-            starts[undecided] = (self.score("starts", vectors)[:, 0] + evidence)[undecided]
-        edges = span_edges(starts, undecided, uncertain)
-        is_start = np.zeros(len(vectors), np.bool_)
-        if not relations:
-            is_start[edges[:-1]] = True
-            return is_start, [None] * len(vectors), ["_"] * len(vectors)
+            if settings.splitter:
+                odds = splitter_starts(self._text, words, self._on_pieces("splitter"))
+            else:
+                odds = self._score("starts", state.vectors)[:, 0]
+            starts[undecided] = (odds + evidence)[undecided]
+        uncertain = settings.uncertain if self._parser else 0.0
+        weighted = np.where(starts > -uncertain, starts * np.float32(settings.start_weight), np.float32(-np.inf))
+        return span_edges(starts, undecided, uncertain), weighted
 
-        starts = np.where(starts > -uncertain, starts * np.float32(self.settings.start_weight), np.float32(-np.inf))
-        heads = np.zeros(len(vectors), np.int64)
-        for index, lengths in plan_windows(edges, self.featurizer.call_size).groups:
-            decode_spans(self.score("arcs", vectors[index]), index[:, 0].copy(), lengths, starts, is_start, heads)
-        places = np.arange(len(vectors))
-        sentence_start = np.maximum.accumulate(places * is_start)
-        scores = self.score("deprel", vectors, np.where(heads > 0, sentence_start + heads - 1, places))
-        numbers = np.where(heads > 0, 1 + scores[:, 1:].argmax(axis=1), 0)
-        return is_start, heads.tolist(), [relations[number] for number in numbers.tolist()]
+    def _trees(self, state: State, edges: NDArray[np.int64], starts: Vectors) -> Trees:
+        if self._parser:
+            return self._parser.parse(state, edges, starts)
+        return Trees(starts_at(edges), [None] * len(starts), ["_"] * len(starts))
+
+
+def _overlaid(column: str, preferred: list[str] | None, others: list[str]) -> list[str]:
+    """`preferred`, filled in where it is `_`, except in FEATS, where `_` is a value."""
+    if preferred is None or column == "feats":
+        return preferred or others
+    return [other if value == "_" else value for value, other in zip(preferred, others, strict=True)]

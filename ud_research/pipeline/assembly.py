@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from ud_research.corpus.running_text import Paragraph
-from ud_research.corpus.sentence import Multiword, Sentence, Word
+from ud_research.corpus.sentence import CONFIDENCE, Multiword, Sentence, Word
 from ud_research.corpus.spacing import escape, gap_misc, with_item
-from ud_research.pipeline.analysis import Annotation
+from ud_research.pipeline.state import CONFIDENCES, Annotation
 from ud_research.pipeline.words import Words
 from ud_research.tokenization.view import MARGIN, View
 
@@ -67,7 +67,7 @@ def new_sentences(
             Word,
             ids.tolist(),
             forms,
-            *annotation[1:],
+            *annotation[1:7],
             ["_"] * len(forms),
             [miscs[token] for token in token_of.tolist()],
             (starts[token_of] + shift).tolist(),
@@ -87,12 +87,13 @@ def new_sentences(
         sentences[sentence_of[token_firsts[token]]].multiwords.append(multiword)
         for word in members:
             word.misc = "_"
+    _add_confidence(all_words, annotation)
     return [sentences[first:end] for first, end in pairwise(np.searchsorted(edges, words.edges).tolist())]
 
 
 def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, keep_deps: bool) -> list[Sentence]:
     """The given sentences with new annotation. The enhanced graph belongs to the old, and goes with it."""
-    columns = zip(*annotation[1:], strict=True)
+    columns = zip(*annotation[1:7], strict=True)
 
     def renewed(word: Word) -> Word:
         lemma, upos, xpos, feats, head, deprel = next(columns)
@@ -100,7 +101,7 @@ def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, ke
             word.id, word.form, lemma, upos, xpos, feats, head, deprel, word.deps if keep_deps else "_", word.misc
         )
 
-    return [
+    sentences = [
         replace(
             sentence,
             words=[renewed(word) for word in sentence],
@@ -109,3 +110,14 @@ def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, ke
         for paragraph in paragraphs
         for sentence in paragraph.sentences
     ]
+    _add_confidence([word for sentence in sentences for word in sentence], annotation)
+    return sentences
+
+
+def _add_confidence(words: list[Word], annotation: Annotation) -> None:
+    for name in CONFIDENCES:
+        if annotation.confidence and name in annotation.confidence:
+            key = f"{name.capitalize()}{CONFIDENCE}="
+            for word, probability in zip(words, annotation.confidence[name].tolist(), strict=True):
+                others = [item for item in word.misc.split("|") if item != "_" and not item.startswith(key)]
+                word.misc = "|".join([*others, f"{key}{probability:.3f}"])

@@ -12,6 +12,7 @@ from ud_research.tokenization.view import View
 # What ends after a character. The scores of a gap are these three, then "no rule", then each rule.
 NOTHING, TOKEN, WORD = range(3)
 KINDS = 3
+FREE = -1
 IGNORE = -100
 _MOST_WORDS = 20  # in one token
 
@@ -43,17 +44,15 @@ def spaced_words(view: View) -> Words:
     return words
 
 
-def decode_words(
-    view: View, scores: NDArray[np.float32], vocabulary: Vocabulary, breaks: NDArray[np.bool_] | None = None
-) -> Words:
-    """`scores` is `[visible character, label]`. A token must end after each character in `breaks`."""
+def decode_words(view: View, scores: NDArray[np.float32], vocabulary: Vocabulary, forced: NDArray[np.int64]) -> Words:
+    """`scores` is `[visible character, label]`, and `forced` has each character's kind of gap or `FREE`."""
     characters = np.flatnonzero(view.visible)
     kinds = scores[:, : KINDS if vocabulary.cut_tokens else WORD].argmax(axis=1)
     kinds[~view.can_end[characters]] = NOTHING
     kinds[~view.visible[characters + 1] & ((kinds == WORD) | (not vocabulary.spaced_words))] = TOKEN
+    forced = forced[characters]
+    kinds = np.where(forced == FREE, kinds, forced)
     kinds[passage_ends(view, characters)] = TOKEN
-    if breaks is not None:
-        kinds[breaks[characters]] = TOKEN
 
     # A multiword token may not hold a space, and no sentence can start inside one, so it must be short.
     token = np.cumsum(kinds == TOKEN) - (kinds == TOKEN)
@@ -65,7 +64,9 @@ def decode_words(
         ends = np.flatnonzero(kinds)
         previous = np.append(-1, ends[:-1])
         rules = scores[ends, KINDS:]
-        whole_tokens = (kinds[ends] == TOKEN) & (kinds[previous] == TOKEN) & ~is_spaced[ends]
+        whole_tokens = (
+            (kinds[ends] == TOKEN) & (kinds[previous] == TOKEN) & ~is_spaced[ends] & (forced[ends - 1] != NOTHING)
+        )
         for index in np.flatnonzero(whole_tokens & (rules.argmax(axis=1) > 0)).tolist():
             form = view.text[characters[previous[index] + 1] : characters[ends[index]] + 1]
             for rule in np.argsort(-rules[index], kind="stable").tolist():

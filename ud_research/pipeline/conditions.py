@@ -1,5 +1,6 @@
 """Parsing annotated data under each input condition, and scoring it."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -44,3 +45,12 @@ def score_split(
             with replacing(predictions / f"{name}-{condition}.npz") as partial, partial.open("wb") as file:
                 np.savez_compressed(file, allow_pickle=False, **{metric: s.counts for metric, s in scores.items()})
     return result
+
+
+def words_per_second(parser: Parser, split: Split) -> int:
+    """From raw text to CoNLL-U, over the first few thousand words. The parser should be warm."""
+    text = "\n\n".join(paragraph.text for paragraph in split.paragraphs)
+    share = min(1.0, 5000 / sum(map(len, split.sentences)))
+    start = time.perf_counter()
+    str(parser(text[: round(share * len(text))]))
+    return round(share * sum(map(len, split.sentences)) / (time.perf_counter() - start))

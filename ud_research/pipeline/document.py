@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ud_research.corpus.sentence import Sentence, Word
+from ud_research.corpus.sentence import CONFIDENCE, Sentence, Word
 from ud_research.corpus.spacing import exact_text
 from ud_research.drawing.svg import tree_svg
 
@@ -43,12 +43,17 @@ class Document:
         return trees + (f"<p>and {len(self) - _SHOWN} more sentences</p>" if len(self) > _SHOWN else "")
 
 
+def _word_record(word: Word) -> dict[str, Any]:
+    record = {name: getattr(word, name) for name in Word.__slots__}
+    return record | {"confidence": word.confidence} if CONFIDENCE in word.misc else record
+
+
 def sentence_record(sentence: Sentence) -> dict[str, Any]:
     """A sentence as JSON values."""
     return {
         "id": sentence.comment("sent_id"),
         "text": sentence.comment("text") or sentence.text,
         "comments": sentence.comments,
-        "words": [{name: getattr(word, name) for name in Word.__slots__} for word in sentence],
+        "words": [_word_record(word) for word in sentence],
         "multiwords": [asdict(token) for token in sentence.multiwords],
     }

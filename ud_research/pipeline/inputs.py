@@ -26,6 +26,9 @@ class Settings:
     word_window: int  # the word layer's input
     uncertain: float  # sentence starts with log odds within ± this are decided together with the trees
     start_weight: float  # of those log odds against the arc scores
+    parser: str = "biaffine"
+    arc_attention: bool = False  # its arcs also take the encoder's attention
+    splitter: bool = False  # a stand-alone model finds the sentences
 
 
 class Text(NamedTuple):

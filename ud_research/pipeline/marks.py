@@ -11,7 +11,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from ud_research.pipeline.analysis import Annotation
+from ud_research.pipeline.state import Annotation
 from ud_research.pipeline.vocabulary import ROOT
 from ud_research.pipeline.words import UNKNOWN, YES, Words, words_between
 from ud_research.tokenization.view import View
@@ -112,6 +112,11 @@ class HiddenMarks:
                     values[index] = value
             return values
 
+        def spread(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:
+            result = np.ones(len(forms))
+            result[others] = probabilities
+            return np.where(is_mark, 1.0, result)
+
         blank, has_trees = ["_"] * len(forms), annotation.head[0] is not None
         heads = _heads(others, is_start, opening, annotation) if has_trees else [None] * len(forms)
         return Annotation(
@@ -122,6 +127,7 @@ class HiddenMarks:
             column("feats", blank),
             heads,
             column("deprel", ["punct" if head else ROOT for head in heads] if has_trees else blank),
+            annotation.confidence and {name: spread(values) for name, values in annotation.confidence.items()},
         )
 
 

@@ -8,14 +8,14 @@ from ud_research.corpus.reading import read_lines
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.sentence import TAG_COLUMNS, Sentence
 from ud_research.errors import InputError
-from ud_research.pipeline.analysis import Analyser, Scorer
 from ud_research.pipeline.assembly import annotated_copies, new_sentences
 from ud_research.pipeline.batching import batched, in_parallel
 from ud_research.pipeline.boundaries import spaced_words
 from ud_research.pipeline.document import Document
 from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.passages import BLOCK, Passage, read_passages
-from ud_research.pipeline.steps import analyse_view
+from ud_research.pipeline.state import Scorer
+from ud_research.pipeline.steps import Analyser
 from ud_research.pipeline.words import given_words
 
 INPUT_KINDS = ("text", "sentences", "tokens", "conllu")
@@ -28,9 +28,16 @@ class Parser:
     """Parses `text` (running text), `sentences` (one a line), `tokens` (one sentence a line, with
     spaces between words) or `conllu` (whose columns named in `keep` are kept and used)."""
 
-    def __init__(self, featurizer: Featurizer, scorer: Scorer, threads: int = 1) -> None:
+    def __init__(
+        self,
+        featurizer: Featurizer,
+        scorer: Scorer,
+        threads: int = 1,
+        words: Collection[str] = (),
+        confidence: bool = False,
+    ) -> None:
         self._featurizer, self._threads = featurizer, threads
-        self._analyser = Analyser(featurizer, scorer)
+        self._analyser = Analyser(featurizer, scorer, words, confidence)
 
     def __call__(self, text: str, input: str = "text", keep: Collection[str] = ()) -> Document:
         (document,) = self.pipe([text], input, keep)
@@ -55,12 +62,17 @@ class Parser:
                 yield Document(list(_numbered(sentences, 1)))
                 sentences = []
 
-    def stream(self, chunks: Iterable[str], input: str = "text", first_id: int = 1) -> Iterator[Sentence]:
-        """The sentences of one text of any length, which comes in chunks cut anywhere."""
+    def stream(
+        self, chunks: Iterable[str], input: str = "text", first_id: int = 1, source: str | None = None
+    ) -> Iterator[Sentence]:
+        """The sentences of one text of any length, which comes in chunks cut anywhere.
+
+        With `source`, each gets that name and its first line's number as a comment.
+        """
         check_options(input, ())
         if input == "conllu":
             raise InputError("stream takes plain text. For CoNLL-U, pass sentences to annotate.")
-        parsed = self._parse_all(self._passages(chunks, input), input)
+        parsed = self._parse_all(self._passages(chunks, input), input, source)
         return _numbered((sentence for sentences in parsed for sentence in sentences), first_id)
 
     def annotate(self, sentences: Iterable[Sentence], keep: Collection[str] = ()) -> Iterator[Sentence]:
@@ -80,7 +92,7 @@ class Parser:
         words = given_words(view, batch)
         typed = [word for paragraph in batch for sentence in paragraph.sentences for word in sentence]
         words.tags = {column: [getattr(word, column) for word in typed] for column in keep if column != "deps"}
-        *_, annotation = analyse_view(self._analyser, view, words, [word.form for word in typed], find_sentences=False)
+        *_, annotation = self._analyser(view, words, [word.form for word in typed], find_sentences=False)
         return annotated_copies(batch, annotation, "deps" in keep)
 
     def _passages(self, chunks: Iterable[str], input: str) -> Iterator[Passage]:
@@ -91,21 +103,26 @@ class Parser:
         tokens = [[words[0].start or 0 for _, words in sentence.tokens()] for sentence in sentences]
         return [starts[0] for starts in tokens], [start for starts in tokens for start in starts]
 
-    def _parse_all(self, passages: Iterable[Passage], input: str) -> Iterator[list[Sentence]]:
+    def _parse_all(
+        self, passages: Iterable[Passage], input: str, source: str | None = None
+    ) -> Iterator[list[Sentence]]:
         batches = batched(passages, lambda passage: len(passage.text) + 1)
-        return in_parallel(partial(self._parse, input=input), batches, self._threads)
+        return in_parallel(partial(self._parse, input=input, source=source), batches, self._threads)
 
-    def _parse(self, batch: Sequence[Passage], input: str) -> list[list[Sentence]]:
+    def _parse(self, batch: Sequence[Passage], input: str, source: str | None = None) -> list[list[Sentence]]:
         """The sentences of each passage. An empty passage has none."""
         passages = [passage for passage in batch if passage.text]
         if not passages:
             return [[] for _ in batch]
         view = self._featurizer.view([passage.text for passage in passages], spaces_are_breaks=input == "tokens")
         given = spaced_words(view) if input == "tokens" else None
-        words, forms, annotation = analyse_view(self._analyser, view, given, None, find_sentences=input == "text")
+        words, forms, annotation = self._analyser(view, given, None, find_sentences=input == "text")
         parsed = new_sentences(view, words, forms, annotation, [passage.offset for passage in passages])
         for passage, sentences in zip(passages, parsed, strict=True):
             sentences[0].comments[:0] = ["# newpar"] * passage.opens_paragraph
+            for sentence in sentences if source else ():
+                line = passage.line + passage.text.count("\n", 0, (sentence.words[0].start or 0) - passage.offset)
+                sentence.comments.insert(-1, source_comment(f"{source}:{line}"))
         remaining = iter(parsed)
         return [next(remaining) if passage.text else [] for passage in batch]
 
@@ -117,6 +134,10 @@ def check_options(input: str, keep: Collection[str]) -> None:
         raise InputError("Columns can only be kept when the input kind is conllu.")
     if set(keep) - set(KEEPABLE):
         raise InputError(f"Cannot keep {keep!r}: give a list of columns from {', '.join(KEEPABLE)}.")
+
+
+def source_comment(place: str) -> str:
+    return "# source = " + " ".join(place.splitlines())
 
 
 def _checked(text: str) -> str:

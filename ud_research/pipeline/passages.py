@@ -26,24 +26,27 @@ class Passage(NamedTuple):
     text: str
     offset: int
     opens_paragraph: bool
+    line: int = 1  # on which it starts
 
 
 def read_passages(chunks: Iterable[str], by_line: bool, find_starts: FindStarts) -> Iterator[Passage]:
     text = _Lookahead(chunks)
     end, limit = (_LINE_END, MAX_LINE) if by_line else (_PARAGRAPH_END, BLOCK)
-    opens = not by_line
+    opens, line = not by_line, 1
     while (body := text.visible_from(0)) is not None:
         following = text.visible_from(text.find(end, body, body + limit))
         passage = text.peek(following)
         is_whole = following is None or bool(end.search(passage, len(passage.rstrip())))
         if by_line and not is_whole:
+            line += passage.count("\n", 0, body)
             raise InputError(
-                f"The line at character {text.offset} has more than {MAX_LINE:,} characters, too many for one "
+                f"Line {line} has more than {MAX_LINE:,} characters, too many for one "
                 "sentence. For running text, use the input kind `text`."
             )
         if not is_whole:
             passage = passage[: _block_end(passage, find_starts)]
-        yield Passage(passage, text.offset, opens)
+        yield Passage(passage, text.offset, opens, line)
+        line += passage.count("\n")
         text.skip(len(passage))
         opens = is_whole and not by_line
 

@@ -1,48 +1,62 @@
 """The steps that one batch goes through, whichever of its words and sentences are given."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ud_research.errors import InputError
-from ud_research.pipeline.analysis import Analyser, Annotation
+from ud_research.pipeline.analysis import Analysis
 from ud_research.pipeline.assembly import typed_forms
+from ud_research.pipeline.boundaries import TOKEN
+from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.marks import MARK, HiddenMarks
+from ud_research.pipeline.parsers import decoder
+from ud_research.pipeline.state import Annotation, Scorer
+from ud_research.pipeline.word_list import WordList
 from ud_research.pipeline.words import NO, UNKNOWN, YES, Words
 from ud_research.tokenization.view import View
 
 MAX_GIVEN_SENTENCE = 5_000  # words; the memory for arcs grows with the square
 
 
-def analyse_view(
-    analyser: Analyser, view: View, given: Words | None, given_forms: list[str] | None, find_sentences: bool
-) -> tuple[Words, list[str], Annotation]:
-    """The words of `view`, their forms as typed, and their annotation."""
-    vocabulary = analyser.vocabulary
-    hide_spaces = not vocabulary.has_spaces and not given and " " in view.text
-    marks = None
-    if not vocabulary.has_marks and (hide_spaces or MARK.search(view.text)):
-        marks = HiddenMarks(view, given, hide_spaces)
-    text = analyser.featurizer.text(marks.view if marks else view)
-    pieces = analyser.encode(text)
-    if given:
-        words = marks.without(given) if marks else given
-    else:
-        words = analyser.find_words(text, pieces, marks.breaks if marks else None)
-    if not find_sentences:
-        words.starts[words.starts == UNKNOWN] = NO
-        _check_lengths(words)
-    if not marks:
-        forms = given_forms or typed_forms(view, words)
-        return words, forms, analyser.annotate(text, pieces, words, forms)
+class Analyser:
+    def __init__(self, featurizer: Featurizer, score: Scorer, word_list: Collection[str], confidence: bool) -> None:
+        self._featurizer, self.score, self._confidence = featurizer, score, confidence
+        self._word_list = WordList(word_list, featurizer.view)
+        self._parser = decoder(featurizer.settings.parser) if "deprel" in featurizer.vocabulary.labels else None
 
-    all_words = given or marks.with_marks(words)
-    all_forms = given_forms or typed_forms(view, all_words)
-    forms = [all_forms[index] for index in marks.others(all_words)]
-    evidence = marks.start_evidence(words)
-    if evidence.any():  # settle the boundaries that the marks suggest, then parse knowing them
-        is_start = analyser.annotate(text, pieces, words, forms, evidence).is_start
-        suggested = np.repeat(np.logical_or.reduceat(evidence != 0, words.edges[:-1]), np.diff(words.edges))
-        words.starts[suggested] = np.where(is_start, YES, NO)[suggested]
-    return all_words, all_forms, marks.restored(all_words, all_forms, analyser.annotate(text, pieces, words, forms))
+    def __call__(
+        self, view: View, given: Words | None, given_forms: list[str] | None, find_sentences: bool
+    ) -> tuple[Words, list[str], Annotation]:
+        """The words of `view`, their forms as typed, and their annotation."""
+        vocabulary = self._featurizer.vocabulary
+        hide_spaces = not vocabulary.has_spaces and not given and " " in view.text
+        marks = None
+        if not vocabulary.has_marks and (hide_spaces or MARK.search(view.text)):
+            marks = HiddenMarks(view, given, hide_spaces)
+        analysis = Analysis(self._featurizer, self.score, self._parser, marks.view if marks else view)
+        if given:
+            words = marks.without(given) if marks else given
+        else:
+            forced = self._word_list.forced(marks.view if marks else view)
+            if marks:
+                forced[marks.breaks] = TOKEN
+            words = analysis.find_words(forced)
+
+        if not find_sentences:
+            words.starts[words.starts == UNKNOWN] = NO
+            _check_lengths(words)
+        elif marks and (evidence := marks.start_evidence(words)).any():
+            analysis.settle_sentences(words, evidence)
+        if not given:
+            words = analysis.refine_words(words, forced, self._confidence)
+
+        all_words = given or (marks.with_marks(words) if marks else words)
+        forms = given_forms or typed_forms(view, all_words)
+        if not marks:
+            return words, forms, analysis.annotate(words, forms, self._confidence)
+        annotation = analysis.annotate(words, [forms[index] for index in marks.others(all_words)], self._confidence)
+        return all_words, forms, marks.restored(all_words, forms, annotation)
 
 
 def _check_lengths(words: Words) -> None:

@@ -23,6 +23,8 @@ class Vocabulary:
     spaced_words: bool = False  # some word holds a space
     has_spaces: bool = False  # the training text has spaces
     has_marks: bool = False  # and punctuation
+    parser_labels: list[str] = field(default_factory=list)  # for a parser with labels of its own
+    token_tags: dict[str, list[int]] = field(default_factory=dict)  # a stand-alone tagger's, with their expansions
     gap_features: FeatureTable = field(default_factory=FeatureTable)
     word_features: FeatureTable = field(default_factory=FeatureTable)
 

@@ -47,7 +47,7 @@ def plan_windows(
     groups = []
     row_start = np.zeros(len(starts), np.int64)
     cells = 0
-    for members in _by_length(lengths, call_size):
+    for members in by_length(lengths, call_size):
         width = int(lengths[members[0]]) + before + after
         positions = np.clip(np.arange(width) - before, 0, lengths[members, None] - 1)
         groups.append(Group(starts[members, None] + positions, lengths[members] + before + after))
@@ -61,7 +61,7 @@ def stitch(outputs: list[NDArray[np.float32]], keep: NDArray[np.int64]) -> NDArr
     return np.concatenate([output.reshape(-1, output.shape[-1]) for output in outputs])[keep]
 
 
-def _by_length(lengths: NDArray[np.int64], call_size: int) -> Iterator[NDArray[np.int64]]:
+def by_length(lengths: NDArray[np.int64], call_size: int) -> Iterator[NDArray[np.int64]]:
     """Longest first. A group ends where a narrower one would save an eighth of a call in padding."""
     order = np.argsort(-lengths, kind="stable")
     while len(order):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ class Words:
     starts: NDArray[np.int64] = field(init=False)  # [word]: UNKNOWN, NO or YES
     spaces_known: NDArray[np.bool_] = field(init=False)
     tags: dict[str, list[str]] = field(default_factory=dict)  # the columns that the user gives
+    trees: Any = None  # from a parser that found them together with the words
 
     def __post_init__(self) -> None:
         self.starts = np.full(len(self.forms), UNKNOWN)

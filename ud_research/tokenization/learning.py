@@ -22,6 +22,7 @@ Lines = Callable[[], Iterator[str]]
 class TokenizerOptions:
     kind: str = "auto"  # char, byte, wordpiece, unigram, mecab; auto picks one from the data
     vocab_size: int = 2000  # wordpiece, mecab, unigram: pieces beyond the single characters
+    book_size: int = 8000  # the vocab_size of recipe=book for this language
     max_piece_length: int = 4  # unigram
     segmented: bool = False  # unigram: learn from the treebank's words rather than from running text
     dictionary: str = "unidic_lite"  # mecab: that package, or the folder of any other UniDic

@@ -18,14 +18,13 @@ MARGIN = 3
 SEPARATOR = "\n"
 
 _LEARNT, _SPACE, _NEWLINE, _EXTENDS, _JOINS, _SELECTOR, _UNSPACED = (1 << bit for bit in range(7))
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f]"
 _FLAGS = {
     _NEWLINE: regex.compile(r"[\n\r]"),
     _EXTENDS: regex.compile(r"[\p{M}\p{GCB=Extend}\p{GCB=V}\p{GCB=T}\u200d]"),
     _JOINS: regex.compile(r"\u200d"),
     _SELECTOR: regex.compile(r"\p{Variation_Selector}"),
-    _UNSPACED: regex.compile(
-        r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f]"
-    ),
+    _UNSPACED: regex.compile(UNSPACED),
 }
 # A feature for the boundary head.
 _CLASSES = regex.compile(

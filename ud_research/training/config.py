@@ -6,24 +6,26 @@ from typing import Any
 from ud_research.corpus.treebanks import SPLITS, DataOptions
 from ud_research.errors import InputError
 from ud_research.model.encoders import EncoderOptions
-from ud_research.model.heads.biaffine import BiaffineOptions
 from ud_research.model.heads.gaps import SegmenterOptions
+from ud_research.model.parsers import ParserOptions
 from ud_research.model.word_layer import WordOptions
 from ud_research.pipeline.conditions import check_conditions
 from ud_research.tokenization.learning import TokenizerOptions
 from ud_research.training.finetuning_data import FinetuneOptions
 from ud_research.training.hardware import TrainerOptions
+from ud_research.training.labelling import LabellerOptions
 from ud_research.training.loggers import LoggerOptions
 from ud_research.training.pretraining import PretrainOptions
 
-STAGES = ("tokenizer", "pretrain", "finetune", "evaluate")
+STAGES = ("tokenizer", "pretrain", "labellers", "finetune", "evaluate")
 _NO_EFFECT = {
     "": ("name", "run_dir", "sweep", "cache_dir", "stages", "logger", "evaluate"),
     "data": ("url",),
     "trainer": ("workers", "threads", "checkpoint_every", "node_rank", "master_addr", "master_port"),
 }
 _POSITIVE = (
-    "epochs", "max_steps", "batch_pieces", "lr", "width", "heads", "feed_forward", "arc_width", "relation_width",
+    "epochs", "max_steps", "batch_pieces", "batch_sentences",
+    "lr", "width", "heads", "feed_forward", "arc_width", "relation_width",
     "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
 )  # fmt: skip
 _SHARES = ("dropout", "feature_dropout", "mask_rate", "warmup", "known_sentences", "known_tags", "lone_sentences")
@@ -50,7 +52,9 @@ class RunConfig:
     pretrain: PretrainOptions = field(default_factory=PretrainOptions)
     segmenter: SegmenterOptions = field(default_factory=SegmenterOptions)
     words: WordOptions = field(default_factory=WordOptions)
-    parser: BiaffineOptions = field(default_factory=BiaffineOptions)
+    parser: ParserOptions = field(default_factory=ParserOptions)
+    tagger: LabellerOptions = field(default_factory=LabellerOptions)  # stand-alone: tokens and UPOS
+    splitter: LabellerOptions = field(default_factory=LabellerOptions)  # stand-alone: sentences
     finetune: FinetuneOptions = field(default_factory=FinetuneOptions)
     evaluate: EvaluateOptions = field(default_factory=EvaluateOptions)
     trainer: TrainerOptions = field(default_factory=TrainerOptions)
@@ -75,6 +79,10 @@ class RunConfig:
             if name == "window" and value < 16:
                 raise InputError(f"{option} must be at least 16, not {value}.")
         self.encoder.check()
+        if self.encoder.attention_layer is not None and self.parser.kind != "biaffine":
+            raise InputError("encoder.attention_layer is a feature of the biaffine parser only.")
+        if self.init_from and (self.tagger.enabled or self.splitter.enabled):
+            raise InputError("init_from keeps a model's tagger and splitter as they are, and cannot train new ones.")
 
 
 def flattened(options: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -4,16 +4,19 @@ import logging
 import shutil
 import time
 from contextlib import nullcontext
+from copy import deepcopy
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
 import torch
 from pytorch_lightning.loggers import Logger
+from transformers import PretrainedConfig
 
 from ud_research.corpus.splits import Split
 from ud_research.files import copy_folder, file_hash, read_json, replacing, value_hash, write_json
-from ud_research.model.encoders import Encoder, MaskedLM, longest_input, new_config, read_config, with_dropout
+from ud_research.model.encoders import longest_input, new_config, read_config, with_dropout
+from ud_research.model.masked_lm import MaskedLM
 from ud_research.tokenization.borrowing import fetch_tokenizer
 from ud_research.tokenization.learning import choose_kind, train_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer
@@ -119,8 +122,12 @@ class EncoderStages:
                 log.info("Using the encoder that was pretrained before: %s", entry)
             else:
                 pieces = self._cache.get("pieces", key[:2], lambda folder: write_pieces(folder, text, tokenizer))
+                if options.batch_sentences:
+                    sentences = self._splits["train"].sentences
+                    mean = sum(map(len, tokenizer.ids([sentence.text for sentence in sentences]))) / len(sentences)
+                    options = replace(options, batch_pieces=round(options.batch_sentences * mean))
                 steps = PretrainingSteps(pieces / "pieces.bin", tokenizer, self.window, options, seed, trainer)
-                log.info("Pretraining for %d steps (%.3g epochs).", steps.total, steps.total / steps.steps_per_epoch)
+                log.info("Pretraining for %s.", steps)
                 torch.manual_seed(seed)
                 model = MaskedLM(shape, self._source, config.encoder.revision)
                 if trainer.compile:
@@ -135,12 +142,13 @@ class EncoderStages:
         with replacing(folder) as partial:
             model.model.save_pretrained(partial)
             shutil.copytree(self.tokenizer.folder, partial, dirs_exist_ok=True)
+            write_json(partial / "variants.json", self.folds, indent=None)
             write_json(partial / _COST, {"seconds": round(seconds, 1)})
 
-    def encoder(self, pretrained: Path | None) -> Encoder:
-        """For fine-tuning: from this run's pretraining, from the hub, or with random weights."""
+    def starting_point(self, pretrained: Path) -> tuple[PretrainedConfig, str | Path | None, str | None]:
+        """For fine-tuning, the shape, weights and revision: of this run's pretraining, from the hub, or none."""
         options = self._config.encoder
-        if pretrained:
-            return Encoder(with_dropout(read_config(pretrained), options.dropout), pretrained)
-        shape = self._borrowed or new_config(options, self.tokenizer)
-        return Encoder(with_dropout(shape, options.dropout), self._source, options.revision)
+        if self.pretrains:
+            return with_dropout(read_config(pretrained), options.dropout), pretrained, None
+        shape = deepcopy(self._borrowed) or new_config(options, self.tokenizer)
+        return with_dropout(shape, options.dropout), self._source, options.revision

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ud_research.corpus.splits import Split
 from ud_research.evaluation.metrics import evaluate, unannotated_metrics
-from ud_research.model.encoders import EncoderOptions
+from ud_research.model.encoders import EncoderOptions, fine_tuning_rate
 from ud_research.model.network import Batch, Network
 from ud_research.pipeline.conditions import predict
 from ud_research.pipeline.parser import Parser
@@ -45,7 +45,7 @@ class Finetuning(Stage):
         self._checks = {-(-self.total * (i + 1) // options.checks) for i in range(options.checks)}
         self.best: dict[str, Any] = {"metric": None, "score": -1.0, "step": 0}
         self.best_weights: dict[str, Tensor] = {}
-        network.encoder.requires_grad_(not encoder.frozen)
+        network.encoder.model.requires_grad_(not encoder.frozen)
         self._train_mode()
 
     def _train_mode(self) -> None:
@@ -56,10 +56,10 @@ class Finetuning(Stage):
         return self.network(batch)
 
     def rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        # From the full rate for a laptop encoder down to 5e-5 for a base-size one.
-        fitting = min(self._options.lr, 1e-3 * (1e6 / self.network.encoder.body_size) ** (2 / 3))
-        rest = [p for name, part in self.network.parts.items() if name != "encoder" for p in part.parameters()]
-        return [(list(self.network.encoder.parameters()), self._encoder.lr or fitting), (rest, self._options.lr)]
+        body = self.network.encoder.model
+        own = set(body.parameters())
+        rate = self._encoder.lr or fine_tuning_rate(body, self._options.lr)
+        return [(list(body.parameters()), rate), ([p for p in self.parameters() if p not in own], self._options.lr)]
 
     def after_step(self) -> None:
         if self.global_step not in self._checks:

@@ -45,9 +45,8 @@ class Stage(lightning.LightningModule):
     def after_step(self) -> None:
         """Called on every rank once the weights have changed, before any checkpoint."""
 
-    def on_before_batch_transfer(self, batch: Any, dataloader_idx: int) -> Any:
+    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         self._waited += time.perf_counter() - self._idle_since
-        return batch
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
         self._idle_since = time.perf_counter()

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ud_research.model.encoders import MaskedLM
 from ud_research.model.layers import label_loss
+from ud_research.model.masked_lm import MaskedLM
 from ud_research.pipeline.inputs import Array
 from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.training.fitting import Stage

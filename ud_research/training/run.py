@@ -6,30 +6,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.splits import Split, read_splits
 from ud_research.errors import InputError
 from ud_research.files import copy_folder, file_hash, read_json, write_json
 from ud_research.loading import load_parser
-from ud_research.model.network import Network, NetworkOptions
-from ud_research.model.storage import read_model, write_model
-from ud_research.pipeline.conditions import score_split
+from ud_research.model.network import Network
+from ud_research.model.storage import read_model
+from ud_research.pipeline.conditions import score_split, words_per_second
 from ud_research.pipeline.inputs import Featurizer, Settings
-from ud_research.pipeline.parser import Parser
 from ud_research.pipeline.saved import model_folder
 from ud_research.pipeline.vocabulary import Vocabulary
 from ud_research.training import ranks
 from ud_research.training.config import RunConfig, flattened
 from ud_research.training.console import configure_process
 from ud_research.training.encoder_stages import EncoderStages
-from ud_research.training.examples import examples, learn_vocabulary
-from ud_research.training.finetuning import Finetuning, check_raw
-from ud_research.training.finetuning_data import FinetuningSteps
-from ud_research.training.fitting import fit
 from ud_research.training.launching import launch
 from ud_research.training.loggers import Tracker, tracking
+from ud_research.training.model_stages import ModelStages
 from ud_research.training.piece_report import piece_report
 from ud_research.training.run_folder import RunFolder, job_folder, new_folder
 
@@ -88,9 +82,12 @@ class _Run:
                 featurizer = self._tokenize()
             if stages - {"tokenizer"} and isinstance(self.start, EncoderStages) and self.start.pretrains:
                 self._pretrain(self.start, tracker)
-            if stages & {"finetune", "evaluate"}:
-                with folder.timed("finetune"):
-                    self._finetune(featurizer, tracker)
+            if stages - {"tokenizer", "pretrain"}:
+                models = ModelStages(self.config, folder, self.splits, self.start, featurizer, tracker)
+                models.train_labellers()
+                if stages & {"finetune", "evaluate"}:
+                    with folder.timed("finetune"):
+                        models.finetune()
         metrics = ranks.on_first(partial(self._evaluate, tracker)) if "evaluate" in stages else {}
         best = folder.record.get("best_dev", {}).get("score")
         tracker.summarise({"best_dev": best} | {f"tokenizer/{k}": v for k, v in folder.record["tokenizer"].items()})
@@ -100,8 +97,15 @@ class _Run:
         config = self.config
         if isinstance(self.start, EncoderStages):
             self.folder.note("corpora", self.start.corpus_report())
-            segmenter = config.segmenter
-            settings = Settings(self.start.window, config.words.window, segmenter.uncertain, segmenter.start_weight)
+            settings = Settings(
+                self.start.window,
+                config.words.window,
+                config.segmenter.uncertain if config.parser.is_joint else 0.0,
+                config.segmenter.start_weight,
+                config.parser.kind,
+                config.encoder.attention_layer is not None,
+                config.splitter.enabled,
+            )
             featurizer = Featurizer(self.start.tokenizer, Vocabulary(self.start.folds), settings)
         else:
             featurizer = self.start[1]
@@ -126,35 +130,6 @@ class _Run:
             if cached is not None:
                 folder.note("cached_pretraining_seconds", cached)
 
-    def _finetune(self, featurizer: Featurizer, tracker: Tracker) -> None:
-        config, folder, start = self.config, self.folder, self.start
-        data = examples(self.splits["train"].files)
-        torch.manual_seed(config.seed)
-        if isinstance(start, EncoderStages):
-            options = NetworkOptions(config.segmenter, config.words, config.parser)
-            vocabulary = learn_vocabulary(featurizer, data, options)
-            network = Network(start.encoder(folder.encoder if start.pretrains else None), options, vocabulary)
-        else:
-            vocabulary = learn_vocabulary(featurizer, data, start[0].options)
-            network = start[0].grown(vocabulary)
-        if config.trainer.compile:
-            network.encoder.compile(dynamic=True)
-        featurizer = replace(featurizer, vocabulary=vocabulary)
-        steps = FinetuningSteps(data, featurizer, config.finetune, config.seed, config.trainer)
-        log.info(
-            "Fine-tuning %.1fM weights for %d steps (%.3g epochs).",
-            sum(p.numel() for p in network.parameters()) / 1e6,
-            steps.total,
-            steps.total / steps.steps_per_epoch,
-        )
-        check = partial(check_raw, Parser(featurizer.on(config.trainer.accelerator), network.score), self.splits["dev"])
-        stage = Finetuning(network, config.finetune, config.encoder, steps, check)
-        fit(stage, steps, folder.checkpoint("finetune"), tracker.loggers("finetune"))
-        network.load_state_dict(stage.best_weights)
-        folder.note("best_dev", stage.best)
-        ranks.on_first(lambda: write_model(folder.model, network.cpu().eval(), featurizer))
-        tracker.save_model(folder.model)
-
     def _evaluate(self, tracker: Tracker) -> dict[str, Any]:
         """Score the saved model, as a user would load it, on whatever has not been scored yet."""
         folder, options = self.folder, self.config.evaluate
@@ -168,6 +143,7 @@ class _Run:
                 for name, conditions in missing.items():
                     scores = score_split(parser, name, self.splits[name], conditions, folder.path / "predictions")
                     metrics[name] = metrics.get(name, {}) | scores
+                folder.note("words_per_second", words_per_second(parser, self.splits["dev"]))
                 write_json(folder.metrics, metrics)
             if (sample := folder.path / "predictions" / "dev-raw.conllu").is_file() and self.config.logger.wandb:
                 tracker.show_trees(read_file(sample))

@@ -23,6 +23,7 @@ class Schedule:
     epochs: int | None = None  # by default chosen from the size of the data
     max_steps: int | None = None  # ends a long schedule sooner, decay included
     batch_pieces: int = 1024  # in one step, over all devices
+    batch_sentences: int | None = None  # in place of that: as many pieces as this many sentences have on average
     warmup: float = 0.06  # share of the steps
     weight_decay: float = 0.05
 
@@ -38,6 +39,9 @@ class Steps(Dataset[Any]):
         self.shards = ranks.world_size() * trainer.accumulate
         self._first_shard = ranks.rank() * trainer.accumulate
         self._planned: tuple[int, Any] = (-1, None)
+
+    def __str__(self) -> str:
+        return f"{self.total} steps ({self.total / self.steps_per_epoch:.3g} epochs)"
 
     def plan(self, random: np.random.Generator) -> Any:
         """An epoch's batches: a sequence of `steps_per_epoch` sequences of items."""

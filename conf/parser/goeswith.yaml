@@ -1,0 +1,5 @@
+# @package _global_
+# The adjacency matrix by sequence labelling. The encoder does all of its work, so it is larger.
+defaults: [/goeswith_options]
+encoder: {layers: 3, local_window: 64}
+finetune: {batch_pieces: 256, lr: 3e-3}

@@ -1,0 +1,2 @@
+# Arc-standard transitions with Swap. Sentences come from the boundary head.
+defaults: [/transition_options]

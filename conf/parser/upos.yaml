@@ -1,0 +1,2 @@
+# A biaffine parser that sees UPOS tags and no word forms. Score it with the condition gold+tags.
+defaults: [/upos_options]

@@ -1,0 +1,80 @@
+"""A scorer that answers with the training targets, to show that gold survives encoding and decoding."""
+
+import numpy as np
+
+from ud_research.pipeline.boundaries import KINDS
+from ud_research.pipeline.labelling import splitter_targets, tagger_targets
+from ud_research.pipeline.words import UNKNOWN, given_words
+from ud_research.training.examples import Example, Targets
+
+
+def one_hot(labels, size):
+    return 40 * np.eye(size, dtype=np.float32)[np.maximum(labels, 0)] - 20
+
+
+class Oracle:
+    """For one short paragraph. Its word vectors are the words' numbers."""
+
+    def __init__(self, featurizer, parser, paragraph):
+        self.vocabulary = featurizer.vocabulary
+        text = featurizer.text(featurizer.view([paragraph.text]))
+        words = given_words(text.view, [paragraph])
+        self.splitter = splitter_targets(text, words)
+        upos = [word.upos for sentence in paragraph.sentences for word in sentence]
+        self.tagger = tagger_targets(text, words, upos, self.vocabulary)
+        words.starts[1:] = UNKNOWN
+        self.targets = Targets(featurizer, parser)(text, words, [Example(paragraph, True)], np.random.default_rng(0))
+        self.kind, self.parser = parser.kind, self.targets["parser"]
+        if self.kind == "upos":
+            self.tag_windows, self.parser = self.parser
+
+    def __call__(self, part, *inputs):
+        rows = inputs[0][..., 0].astype(int)
+        match part:
+            case "tagger" | "splitter":
+                size = 3 * len(self.vocabulary.token_tags) if part == "tagger" else 6
+                return one_hot(np.pad(getattr(self, part), 1), size)[None]
+            case "encoder":
+                return self.row_labels(*inputs)
+            case "piece_arcs":
+                return one_hot(rows, len(self.vocabulary.parser_labels))
+            case "gaps":
+                kinds, rules = self.targets["gaps"]
+                return np.hstack([one_hot(kinds, KINDS), one_hot(rules, 1 + len(self.vocabulary.expansions))])
+            case "words":
+                return np.arange(inputs[0].shape[1], dtype=np.float32)[None, :, None]
+            case "tag_reader":
+                assert np.array_equal(inputs[0], self.tag_windows.groups[0].items)
+                numbers = np.zeros(inputs[0].size, np.float32)
+                numbers[self.tag_windows.keep] = np.arange(len(self.tag_windows.keep))
+                return numbers.reshape(*inputs[0].shape, 1)
+            case "starts":
+                return one_hot(self.targets["starts"], 2)[:, 1:]
+            case "arcs":
+                heads = np.zeros(len(self.targets["starts"]), int)
+                for group in self.parser[0]:
+                    real = group.heads >= 0
+                    heads[group.rows[real]] = np.where(group.heads > 0, group.heads + group.rows[:, :1], 0)[real]
+                return one_hot(np.where(heads[rows] > 0, heads[rows] - rows[:, :1], 0), rows.shape[1] + 1)
+            case "slot_words":
+                return inputs[0]
+            case "actions":
+                slots, filled, _, actions = self.parser[:4]
+                path = dict(zip(map(tuple, np.where(filled, slots, -1)), actions, strict=True))
+                return one_hot([path[tuple(row)] for row in np.where(inputs[1], rows, -1)], 4)
+            case "deprel":
+                return one_hot(self.parser[-1], len(self.vocabulary.labels["deprel"]))
+        size = len(self.vocabulary.edits if part == "lemma" else self.vocabulary.labels[part])
+        return one_hot(self.targets[part][rows], size)
+
+    def row_labels(self, ids, mask):
+        """For goeswith, each position's vector is its label."""
+        known = {}
+        for row_ids, row_mask, used, labels in self.parser[0] if self.kind == "goeswith" else ():
+            spread = np.zeros(row_ids.shape, np.float32)
+            spread.flat[used] = labels
+            known |= {tuple(i[m > 0]): row[m > 0] for i, m, row in zip(row_ids, row_mask, spread, strict=True)}
+        vectors = np.zeros(ids.shape, np.float32)
+        for vector, row, real in zip(vectors, ids, mask > 0, strict=True):
+            vector[real] = known.get(tuple(row[real]), 0)
+        return vectors[..., None]

@@ -1,0 +1,65 @@
+"""Training the stand-alone tagger and sentence splitter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from ud_research.model.labellers import Labeller
+from ud_research.model.layers import label_loss, stitch_tensors
+from ud_research.pipeline.inputs import Featurizer
+from ud_research.pipeline.labelling import splitter_targets, tagger_targets
+from ud_research.pipeline.words import given_words
+from ud_research.training.examples import Example
+from ud_research.training.fitting import Stage
+from ud_research.training.hardware import TrainerOptions
+from ud_research.training.passage_steps import Cut, PassageOptions, PassageSteps
+
+
+@dataclass
+class LabellerOptions(PassageOptions):
+    enabled: bool = False
+    lr: float | None = None  # by default as for the encoder in fine-tuning
+
+
+class LabellerSteps(PassageSteps):
+    def __init__(
+        self,
+        name: str,
+        data: Sequence[Example],
+        featurizer: Featurizer,
+        options: LabellerOptions,
+        seed: int,
+        trainer: TrainerOptions,
+    ) -> None:
+        super().__init__(data, featurizer, options, seed, trainer)
+        self._name = name
+
+    def build(self, cuts: list[Cut], random: np.random.Generator) -> tuple[Any, int]:
+        passages, featurizer = self.passages(cuts), self.featurizer
+        text = featurizer.text(featurizer.view([passage.text for passage in passages]))
+        words = given_words(text.view, passages)
+        upos = [word.upos for passage in passages for sentence in passage.sentences for word in sentence]
+        is_tagger = self._name == "tagger"
+        labels = (
+            tagger_targets(text, words, upos, featurizer.vocabulary) if is_tagger else splitter_targets(text, words)
+        )
+        self.hide_pieces(text.pieces.ids, random)
+        return (featurizer.pieces(text), labels), len(labels)
+
+
+class Labelling(Stage):
+    def __init__(self, name: str, model: Labeller, options: LabellerOptions, steps: LabellerSteps, rate: float) -> None:
+        super().__init__(name, options, steps, steps.words_per_step)
+        self.model, self._rate = model, rate
+
+    def losses(self, batch: Any) -> dict[str, Tensor]:
+        pieces, labels = batch
+        return {
+            "labels": label_loss(stitch_tensors([self.model(*group) for group in pieces.groups], pieces.keep), labels)
+        }
+
+    def rates(self) -> list[tuple[list[nn.Parameter], float]]:
+        return [(list(self.parameters()), self._rate)]
