@@ -8,6 +8,7 @@ import sys
 import pytest
 import toy
 from helpers import assert_valid, read, tiny
+from transformers import pipeline
 
 import ud_research
 from ud_research.cli.composing import quoted
@@ -68,7 +69,33 @@ def test_formats_and_offsets(run, command):
     records = [json.loads(line) for line in command("parse", run, "--format", "json", stdin=TEXT).splitlines()]
     assert [TEXT[word["start"] : word["end"]] for word in records[0]["words"][2:5]] == ["rêve", "du", "du"]
     assert "TokenRange=3:9" in command("parse", run, "--offsets", stdin=TEXT)
-    assert "nsubj" in command("parse", run, "--format", "tree", stdin=TEXT)
+    for name in ("tree", "bunsetsu-json", "bunsetsu-dot"):
+        assert "nsubj" in command("parse", run, "--format", name, stdin=TEXT)
+
+
+def test_listed_words_sources_and_confidence(run, command, tmp_path):
+    (tmp_path / "names.txt").write_bytes("\ufeffdu port\r\n\r\nhat\r\n".encode())
+    (tmp_path / "a.txt").write_text(TEXT.replace("Les chats", "\nLes\nchats"), encoding="utf-8")
+    output = command("parse", run, "a.txt", "--words", "names.txt", "--source", "--confidence", "--format", "json")
+    records = [json.loads(line) for line in output.splitlines()]
+    forms = {word["form"] for record in records for word in record["words"]}
+    assert {"du port", "chats"} <= forms  # an entry is not found inside a longer word
+    assert [record["comments"][-2] for record in records] == [f"# source = a.txt:{line}" for line in (1, 2, 5)]
+    word = records[-1]["words"][0]
+    assert f"HeadConfidence={word['confidence']['head']:.3f}" in word["misc"]
+    given = command("parse", run, "--input", "conllu", "--source", stdin=toy.conllu(toy.sentences(1)))
+    assert "# source = standard input:1" in given
+
+
+def test_fill_mask_agrees_with_transformers(run, command):
+    text = "Le [MASK] parle du port."
+    expected = pipeline("fill-mask", str(run / "encoder"))(text, top_k=3)
+    (guesses,) = ud_research.fill_mask(run, text, top=3)
+    assert guesses == [(guess["token_str"], pytest.approx(guess["score"])) for guess in expected]
+    assert command("fill-mask", run, text, "--top", 3) == "".join(f"{piece}\t{p:.3f}\n" for piece, p in guesses) + "\n"
+    assert command("fill-mask", run, stdin="[MASK] a [MASK]\n").count("\n\n") == 2
+    with pytest.raises(SystemExit, match=r"no \[MASK\]"):
+        command("fill-mask", run, "Le chat")
 
 
 def test_several_files_make_one_valid_output(run, command, tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from helpers import DATA, ROOT, assert_valid, configure, real
 
 import ud_research
+from ud_research.corpus.bunsetsu import bunsetsu
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import paragraphs, raw_text
 from ud_research.corpus.sentence import Sentence
@@ -72,6 +73,13 @@ def test_the_example_sentences_of_yasuoka_2022(name, text, expected, tmp_path):
     assert multiwords(document) == expected
     assert document.words[-1].upos != "PUNCT"
     assert len(document) == 1 or name == "lzh_mini"
+
+
+def test_the_bunsetsu_of_the_example_sentence():
+    (sentence,) = model("ja_mini")("全学年にわたって小学校の国語の教科書に大量の挿し絵が用いられている")
+    assert [unit.text for unit in bunsetsu(sentence)][
+        -6:
+    ] == "小学校の 国語の 教科書に 大量の 挿し絵が 用いられている".split()
 
 
 def test_punctuated_classical_chinese():

@@ -7,8 +7,7 @@ from typing import Any
 from ud_research.corpus.sentence import Sentence, Word
 
 _LEANS_LEFT = frozenset("aux case cop mark fixed punct compound dep advcl goeswith flat".split())
-_LEANS_RIGHT = frozenset("compound punct aux mark".split())
-_MODIFIERS = frozenset("nummod nmod amod".split())
+_LEANS_RIGHT = frozenset("compound nummod punct aux mark".split())
 
 
 @dataclass
@@ -26,17 +25,12 @@ def _relation(word: Word) -> str:
     return word.deprel.partition(":")[0]
 
 
-def _leans_left(word: Word) -> bool:
-    return 0 < (word.head or 0) < word.id and _relation(word) in _LEANS_LEFT
-
-
 def _is_joined(before: Word, word: Word) -> bool:
-    """Whether two neighbours belong to one bunsetsu."""
-    if _leans_left(word):
+    """Whether two neighbours belong to one bunsetsu. XPOS is UniDic's, where the tree has it."""
+    if (0 < (word.head or 0) < word.id and _relation(word) in _LEANS_LEFT) or word.xpos.startswith("接尾辞"):
         return True
-    if (before.head or 0) < word.id:
-        return False
-    return _relation(before) in _LEANS_RIGHT
+    is_bare_stem = _relation(before) == "amod" and before.xpos.startswith("形状詞")  # as in 特別 + 番組
+    return (before.head or 0) >= word.id and (_relation(before) in _LEANS_RIGHT or is_bare_stem)
 
 
 def bunsetsu(sentence: Sentence) -> list[Bunsetsu]:

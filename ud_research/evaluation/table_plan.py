@@ -12,7 +12,6 @@ from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
 from ud_research.files import open_text, value_hash
 
-
 # Columns that describe the run: the heading of each, and its figure in a result file.
 MEASURES: dict[str, tuple[str, Callable[[dict[str, Any]], float]]] = {
     "minutes": ("Minutes", lambda result: result["seconds"] / 60),

@@ -25,8 +25,8 @@ _WEIGHTS = "weights.safetensors"
 def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
     with replacing(folder) as partial:
         write_description(partial, featurizer, asdict(network.options) | {"readout": asdict(network.encoder.readout)})
-        for name, part in {"encoder": network.encoder, **network.labellers}.items():
-            part.model.config.save_pretrained(partial / name)
+        for name in ("encoder", *network.labellers):
+            network.parts[name].model.config.save_pretrained(partial / name)
         write_weights(network, partial / _WEIGHTS)
         if can_export(network):
             export(network, featurizer, partial / ONNX_FOLDER)

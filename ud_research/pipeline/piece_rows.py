@@ -48,8 +48,8 @@ def cut_nodes(featurizer: Featurizer, view: View, words: Words, joined: NDArray[
         own = slice(pieces.edges[chunk], pieces.edges[chunk + 1])
         ids.append(np.array(made[word] or [featurizer.tokenizer.unknown]) if word in made else pieces.ids[own])
         starts.append(np.full(len(ids[-1]), -1) if word in made else start[own])
-    word = np.repeat(firsts, [len(chunk) for chunk in ids])
-    return Nodes(np.concatenate(ids), word, np.diff(word, prepend=-1) > 0, np.concatenate(starts))
+    owners = np.repeat(firsts, [len(chunk) for chunk in ids])
+    return Nodes(np.concatenate(ids), owners, np.diff(owners, prepend=-1) > 0, np.concatenate(starts))
 
 
 def row_width(featurizer: Featurizer) -> int:

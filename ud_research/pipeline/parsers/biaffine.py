@@ -1,5 +1,7 @@
 """Trees from arc scores, with the uncertain sentence boundaries inside each span."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,7 +17,7 @@ def parse(state: State, edges: NDArray[np.int64], starts: Vectors) -> Trees:
     is_start, heads = np.zeros(edges[-1], np.bool_), np.zeros(edges[-1], np.int64)
     sureness = np.ones(edges[-1])
     for group in plan_windows(edges, state.featurizer.call_size).groups:
-        inputs = [state.vectors[group.items]]
+        inputs: list[NDArray[Any]] = [state.vectors[group.items]]
         if state.featurizer.settings.arc_attention:
             places = state.text.pieces.first[state.words.first[group.items]]
             inputs += [state.pieces[places, -2 * ATTENTION_REACH - 1 :], places]
