@@ -8,16 +8,15 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-BATCH = 8_000  # characters
 
 
-def batched(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+def batched(items: Iterable[T], size_of: Callable[[T], int], least: int) -> Iterator[list[T]]:
     batch: list[T] = []
     size = 0
     for item in items:
         batch.append(item)
         size += size_of(item)
-        if size >= BATCH:
+        if size >= least:
             yield batch
             batch, size = [], 0
     if batch:

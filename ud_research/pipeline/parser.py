@@ -20,7 +20,9 @@ from ud_research.pipeline.words import given_words
 
 INPUT_KINDS = ("text", "sentences", "tokens", "conllu")
 KEEPABLE = (*TAG_COLUMNS, "deps")
+BATCH = 8_000  # characters
 _GIVEN_AT_ONCE = 5_000  # sentences of CoNLL-U input held in memory
+_NEW_PARAGRAPH = "# newpar"
 _END = Passage("", 0, False)  # closes each text of `pipe`
 
 
@@ -84,7 +86,7 @@ class Parser:
 
     def annotate_paragraphs(self, given: Iterable[Paragraph], keep: Collection[str] = ()) -> Iterator[Sentence]:
         blocks = (block for paragraph in given for block in _blocks(paragraph))
-        batches = batched(blocks, lambda block: sum(map(len, block.texts)))
+        batches = batched(blocks, lambda block: sum(map(len, block.texts)), BATCH)
         return in_parallel(partial(self._annotate, keep=keep), batches, self._threads)
 
     def _annotate(self, batch: list[Paragraph], keep: Collection[str]) -> list[Sentence]:
@@ -106,7 +108,7 @@ class Parser:
     def _parse_all(
         self, passages: Iterable[Passage], input: str, source: str | None = None
     ) -> Iterator[list[Sentence]]:
-        batches = batched(passages, lambda passage: len(passage.text) + 1)
+        batches = batched(passages, lambda passage: len(passage.text) + 1, BATCH)
         return in_parallel(partial(self._parse, input=input, source=source), batches, self._threads)
 
     def _parse(self, batch: Sequence[Passage], input: str, source: str | None = None) -> list[list[Sentence]]:
@@ -119,7 +121,7 @@ class Parser:
         words, forms, annotation = self._analyser(view, given, None, find_sentences=input == "text")
         parsed = new_sentences(view, words, forms, annotation, [passage.offset for passage in passages])
         for passage, sentences in zip(passages, parsed, strict=True):
-            sentences[0].comments[:0] = ["# newpar"] * passage.opens_paragraph
+            sentences[0].comments[:0] = [_NEW_PARAGRAPH] * passage.opens_paragraph
             for sentence in sentences if source else ():
                 line = passage.line + passage.text.count("\n", 0, (sentence.words[0].start or 0) - passage.offset)
                 sentence.comments.insert(-1, source_comment(f"{source}:{line}"))
@@ -148,7 +150,7 @@ def _checked(text: str) -> str:
 
 def _numbered(sentences: Iterable[Sentence], first_id: int) -> Iterator[Sentence]:
     for sentence, number in zip(sentences, count(first_id), strict=False):
-        sentence.comments.insert(-1, f"# sent_id = {number}")  # before `# text`
+        sentence.comments.insert(int(sentence.comments[0] == _NEW_PARAGRAPH), f"# sent_id = {number}")
         yield sentence
 
 

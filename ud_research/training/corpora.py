@@ -11,6 +11,7 @@ import numpy as np
 from ud_research.corpus.treebanks import data_folder
 from ud_research.errors import InputError
 from ud_research.files import file_hash, write_json
+from ud_research.pipeline.batching import batched
 from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.tokenization.view import Viewer
 from ud_research.training.overlap import Overlap
@@ -88,7 +89,7 @@ def write_text_folder(
         file.writelines(line + "\n" for line in viewer(own).passages())
         for corpus in corpora:
             counts = report[corpus.path] = {"lines": 0, "dropped": 0}
-            for chunk in _chunks(corpus.lines(cache)):
+            for chunk in batched(corpus.lines(cache), len, _CHUNK):
                 lines = viewer(chunk).passages()
                 dropped = overlap(lines) if overlap else set()
                 file.writelines(line + "\n" for number, line in enumerate(lines) if number not in dropped)
@@ -106,7 +107,7 @@ def write_pieces(folder: Path, text: Path, tokenizer: PieceTokenizer) -> None:
     """All documents, each between its special pieces, as one array of 32-bit ids."""
     folder.mkdir()
     with (folder / "pieces.bin").open("wb") as file:
-        for chunk in _chunks(_lines(text)):
+        for chunk in batched(_lines(text), len, _CHUNK):
             documents = [line.split(_UNKNOWN) for line in chunk]
             encoded = iter(tokenizer.ids([part for parts in documents for part in parts]))
             ids: list[int] = []
@@ -121,16 +122,3 @@ def write_pieces(folder: Path, text: Path, tokenizer: PieceTokenizer) -> None:
 def _lines(folder: Path) -> Iterator[str]:
     with (folder / "text.txt").open(encoding="utf-8", newline="\n") as file:
         yield from (line[:-1] for line in file)
-
-
-def _chunks(lines: Iterator[str]) -> Iterator[list[str]]:
-    chunk: list[str] = []
-    size = 0
-    for line in lines:
-        chunk.append(line)
-        size += len(line)
-        if size >= _CHUNK:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
