@@ -50,7 +50,7 @@ def analysis(document):
 
 
 def assert_whole(document, text):
-    assert document.text == text
+    assert document.text == text.removeprefix("\ufeff")
     assert [s.words for s in read_lines(str(document).split("\n"))] == [
         [type(w)(*astuple(w)[:-2]) for w in s] for s in document
     ]
@@ -86,6 +86,12 @@ def test_marks_and_joiners_stay_with_their_base(featurizer):
         forms = [word.form for word in random_parser(featurizer, seed)(f"葛\U000e0100生{FAMILY}ป่า🇫🇷").words]
         for cluster in ("葛\U000e0100", FAMILY, "ป่", "🇫🇷"):
             assert any(cluster in form for form in forms)
+
+
+def test_a_bom_is_skipped_and_still_counted_in_offsets(french):
+    parser = random_parser(french)
+    assert str(parser("\ufeffLe chat.")) == str(parser("Le chat."))
+    assert parser("\ufeffLe chat.").words[0].start == 1
 
 
 def test_nfd_is_parsed_as_nfc(french):

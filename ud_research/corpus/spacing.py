@@ -10,7 +10,7 @@ _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 
 
 def escape(text: str) -> str:
-    return re.sub(r"[\s|\\\ufeff]", lambda m: _ESCAPES.get(m[0], f"\\u{ord(m[0]):04X}"), text)
+    return re.sub(r"[\s|\\]", lambda m: _ESCAPES.get(m[0], f"\\u{ord(m[0]):04X}"), text)
 
 
 def unescape(text: str) -> str:

@@ -15,6 +15,7 @@ _PROBE = 300  # characters first parsed to find where a block can end
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
 _PARAGRAPH_END = re.compile(rf"{_BREAK}[^\S\r\n]*+{_BREAK}|\u2029")
 _LINE_END = re.compile(_BREAK)
+_BOM = re.compile("\ufeff")  # as a string read from a file may start with
 _VISIBLE = re.compile(r"\S")
 
 FindStarts = Callable[[str], tuple[list[int], list[int]]]  # where a text's sentences start, and its tokens
@@ -31,6 +32,7 @@ class Passage(NamedTuple):
 
 def read_passages(chunks: Iterable[str], by_line: bool, find_starts: FindStarts) -> Iterator[Passage]:
     text = _Lookahead(chunks)
+    text.skip(text.find(_BOM, 0, 1) == 0)
     end, limit = (_LINE_END, MAX_LINE) if by_line else (_PARAGRAPH_END, BLOCK)
     opens, line = not by_line, 1
     while (body := text.visible_from(0)) is not None:
