@@ -1,4 +1,4 @@
-"""train.py, but it signals itself during a step: stopping.py SIGNAL STAGE STEP JOB OVERRIDES..."""
+"""train.py, but it signals its whole process group during a step: stopping.py SIGNAL STAGE STEP JOB OVERRIDES..."""
 
 import os
 import signal
@@ -15,9 +15,10 @@ if __name__ == "__main__":
         if (self.name, self.global_step + 1) == (stage, int(step)) and self not in arrivals:
             arrivals.append(self)
             if len(arrivals) == int(job):
-                os.kill(os.getpid(), getattr(signal, name))
+                os.killpg(0, getattr(signal, name))
         return training_step(self, *arguments)
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    signal.signal(signal.SIGUSR2, lambda *_: sys.exit(77))  # as submitit does, once it has queued the job again
     Stage.training_step = stopping_step
     main(["train", *sys.argv[5:]])

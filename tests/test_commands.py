@@ -162,6 +162,8 @@ def test_overrides_are_quoted_for_hydra():
         (["pretrain.corpora=[none.txt]"], "none.txt is not a file"),
         (["data.treebank=nowhere"], "not a file, a folder, or a treebank"),
         (["encoder.heads=3"], "multiple of"),
+        (["seed=-1"], "must not be negative"),
+        (["trainer=multinode", "trainer.master_addr=127.0.0.1", "run_dir=runs/a"], "node_rank"),
     ],
 )
 def test_mistakes_stop_a_run_before_it_starts(treebank, command, overrides, message, tmp_path):

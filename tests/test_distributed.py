@@ -49,3 +49,9 @@ def test_two_ranks_stopped_and_resumed_equal_two_unbroken_nodes(treebank, tmp_pa
     for node in nodes:
         finish(node)
     assert same_weights("a", "b")
+
+
+def test_an_error_in_a_process_comes_out_plain(tmp_path):
+    output = finish(start(*tiny("nowhere", "trainer=ddp", "trainer.devices=2")), status=1)
+    assert "error: nowhere is not a file" in output
+    assert "Traceback" not in output

@@ -147,6 +147,11 @@ def test_the_book_s_recipe_has_the_book_s_sizes(name, size):
     assert (config.tokenizer.vocab_size, config.pretrain.epochs, config.pretrain.batch_sentences) == (size, 3, 64)
 
 
+def test_groups_on_the_command_line_win_over_the_recipe():
+    config = configure(["+experiment=fr_mini", "recipe=book", "encoder=bert", "segmenter=joint"])
+    assert (config.encoder.kind, config.encoder.layers, config.splitter.enabled) == ("bert", 12, False)
+
+
 def test_the_book_s_recipe_runs(treebank):
     folder = train(treebank, "recipe=book").folder
     assert all((folder / name / "model.safetensors").is_file() for name in ("encoder", "tagger", "splitter"))

@@ -52,11 +52,12 @@ def test_a_batch_without_masks_has_a_finite_loss(french, tmp_path):
     assert loss == 0
 
 
-def test_overlap_ignores_punctuation_and_short_runs():
-    overlap = Overlap(["子曰學而時習之不亦說乎", "有朋自遠方來"], 10)
+def test_overlap_finds_long_runs_and_whole_sentences():
+    overlap = Overlap(["子曰學而時習之不亦說乎", "有朋自遠方來"], ["有朋自遠方來"], 10)
     assert overlap(
-        ["論語：「學而時習之，不亦說乎。子」", "又子曰：學而時習之，不亦說", "之不亦說乎有朋自遠方來", ""]
+        ["論語：「學而時習之，不亦說乎。」", "又子曰：學而時習之，不亦說", "之不亦說乎有朋自遠方來", ""]
     ) == {1}
+    assert overlap(["道", "子曰", "學而時習之", "不亦說乎", "名", "有朋自遠方來。"]) == {1, 2, 3, 5}
 
 
 def test_corpora_of_each_format_without_held_out_text(treebank, tmp_path):

@@ -13,7 +13,7 @@ TWENTY = "pretrain.max_steps=20", "finetune.max_steps=20", "finetune.checks=4", 
 
 def stop(signal, stage, job, *overrides):
     command = [sys.executable, ROOT / "tests" / "stopping.py", signal, stage, "7", str(job), *overrides]
-    return subprocess.run(command, timeout=400).returncode
+    return subprocess.run(command, timeout=400, start_new_session=True).returncode
 
 
 def saved_step(run, stage):
@@ -23,7 +23,8 @@ def saved_step(run, stage):
 @pytest.mark.parametrize(
     ("signal", "stage", "status", "step", "extra"),
     [
-        ("SIGTERM", "finetune", 143, 7, ["trainer.accumulate=2", "logger=wandb"]),
+        ("SIGTERM", "finetune", 143, 7, ["trainer.accumulate=2", "logger=wandb", "trainer.workers=1"]),
+        ("SIGUSR2", "pretrain", 77, 7, []),
         ("SIGINT", "finetune", 1, 5, ["trainer.workers=1"]),
         ("SIGKILL", "pretrain", -9, 5, []),
     ],

@@ -36,9 +36,10 @@ def test_optuna_pretrains_once_and_reports_its_best(treebank, tmp_path):
 
 
 def test_the_cluster_launcher_runs_with_the_local_executor(treebank, tmp_path):
-    finish(start("-m", "hydra/launcher=a100_local", *tiny(treebank, "sweep=s")))
-    assert len(list(tmp_path.glob("runs/s/*/metrics.json"))) == 1
-    assert list(tmp_path.glob("runs/s/.submitit/*"))
+    finish(start("-m", "hydra/launcher=a100_local", *tiny(treebank)))
+    (sweep,) = (tmp_path / "runs").iterdir()  # the job finds the new folder that the launcher chose
+    assert len(list(sweep.glob("*/metrics.json"))) == 1
+    assert list(sweep.glob(".submitit/*"))
 
 
 def test_the_cluster_launcher_asks_slurm_for_a100_nodes(capsys):

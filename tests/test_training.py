@@ -2,6 +2,7 @@ import errno
 import pickle
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -165,8 +166,9 @@ def test_training_onward_keeps_what_was_learnt_and_adds_new_labels(run, tmp_path
     assert (word.xpos, word.deprel) == ("SUBJECT", "nsubj:new")
 
 
-@pytest.mark.slow
-def test_a_compiled_encoder_trains_and_saves_as_usual(treebank):
+@pytest.mark.parametrize("backend", ["eager", pytest.param("inductor", marks=pytest.mark.slow)])
+def test_a_compiled_encoder_trains_and_saves_as_usual(treebank, backend, monkeypatch):
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
     result = train(treebank, "trainer.compile=true")
     assert result.metrics["dev"]["raw"]["LAS"]["f1"] * 100 == pytest.approx(result.best_dev)
 

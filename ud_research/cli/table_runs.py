@@ -74,4 +74,8 @@ def _keep(plan: TablePlan, row: Row, seed: int, folder: Path) -> None:
         "config": config,
         "run": run,
     }
-    write_json(path, result | {"metrics": {plan.split: metrics[plan.split]}}, indent=None)
+    write_json(
+        path,
+        result | {"metrics": {plan.split: {name: metrics[plan.split][name] for name in plan.conditions}}},
+        indent=None,
+    )

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import cast
 
@@ -33,14 +32,14 @@ def configure(overrides: Sequence[str]) -> RunConfig:
 
 
 def _register() -> None:
-    OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True)
+    OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True, use_cache=True)
     ConfigStore.instance().store("train_schema", RunConfig)
     for kind in KINDS:
         ConfigStore.instance().store(f"{kind}_options", parser_module(kind).Options, package="parser")
 
 
-@cache
 def _sweep_folder(run_dir: str | None, sweep: str | None, name: str) -> str:
+    """Hydra hands the cached result to the jobs, so those in other processes agree on a new folder."""
     return str(Path(run_dir).expanduser() if run_dir else Path("runs") / sweep if sweep else new_folder(name))
 
 

@@ -3,6 +3,8 @@
 import logging
 import pickle
 import signal
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -53,11 +55,19 @@ class Checkpoints(Callback):
     def __init__(self, path: Path, every: int) -> None:
         self._path, self._every = path, every
         self._stop = False
+        self._requeue: Callable[[], Any] | None = None
 
     def on_train_start(self, trainer: Trainer, stage: Any) -> None:
         # In place of Lightning's handler, which stops inside a step and exits with status 0.
         # Lightning puts the process's own handler back when the stage ends.
         signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_stop", True))
+        # submitit is told of a time limit by SIGUSR2, and its handler queues the job again and exits.
+        if hasattr(signal, "SIGUSR2") and callable(requeue := signal.getsignal(signal.SIGUSR2)):
+
+            def save_first(number: int, frame: Any) -> None:
+                self._stop, self._requeue = True, partial(requeue, number, frame)
+
+            signal.signal(signal.SIGUSR2, save_first)
 
     def on_train_batch_end(self, trainer: Trainer, stage: Any, outputs: Any, batch: Any, batch_index: int) -> None:
         if not _step_is_done(trainer, batch_index):
@@ -70,6 +80,8 @@ class Checkpoints(Callback):
         if stop:
             log.warning("Stopped at step %d of %s. The same run_dir resumes.", trainer.global_step, stage.name)
             ranks.gather(None)  # nobody leaves before the checkpoint is written
+            if self._requeue:
+                self._requeue()
             raise SystemExit(128 + signal.SIGTERM)
 
     def on_save_checkpoint(self, trainer: Trainer, stage: Any, checkpoint: dict[str, Any]) -> None:
@@ -83,7 +95,7 @@ class AtomicCheckpointIO(TorchCheckpointIO):
     """Lightning's own save moves a file from the temporary folder, which is not atomic across disks."""
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
-        with replacing(Path(path)) as partial, partial.open("wb") as file:
+        with replacing(Path(path)) as unfinished, unfinished.open("wb") as file:
             try:
                 torch.save(checkpoint, file)
             except RuntimeError as error:  # torch hides a full disk behind its own message

@@ -28,6 +28,7 @@ _POSITIVE = (
     "lr", "width", "heads", "feed_forward", "arc_width", "relation_width",
     "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
 )  # fmt: skip
+_NOT_NEGATIVE = ("seed", "workers", "layers", "overlap_length", "max_features", "uncertain", "weight_decay", "trees")
 _SHARES = ("dropout", "feature_dropout", "mask_rate", "warmup", "known_sentences", "known_tags", "lone_sentences")
 
 
@@ -76,6 +77,8 @@ class RunConfig:
                 raise InputError(f"{option} must be above 0, not {value}.{hint}")
             if name in _SHARES and not 0 <= value < 1:
                 raise InputError(f"{option} must be at least 0 and below 1, not {value}.")
+            if name in _NOT_NEGATIVE and value is not None and value < 0:
+                raise InputError(f"{option} must not be negative.")
             if name == "window" and value < 16:
                 raise InputError(f"{option} must be at least 16, not {value}.")
         self.encoder.check()

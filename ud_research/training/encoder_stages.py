@@ -12,6 +12,7 @@ from pathlib import Path
 import torch
 from pytorch_lightning.loggers import Logger
 from transformers import PretrainedConfig
+from transformers.utils import cached_file
 
 from ud_research.corpus.splits import Split
 from ud_research.files import copy_folder, file_hash, read_json, replacing, value_hash, write_json
@@ -55,7 +56,9 @@ class EncoderStages:
     def _encoder_hash(self, folder: Path) -> str:
         if folder.is_dir():
             return value_hash([file_hash(path) for path in sorted(folder.iterdir()) if path.is_file()])
-        return str(getattr(self._borrowed, "_commit_hash", None))
+        return Path(
+            cached_file(self._source, "config.json", revision=self._config.encoder.revision)
+        ).parent.name  # commit
 
     def _text_of(self, *names: str) -> list[str]:
         return [p.text for name in names for p in self._splits[name].paragraphs]
@@ -68,7 +71,10 @@ class EncoderStages:
         corpora = [[asdict(corpus), self.fingerprints[corpus.path]] for corpus in self._corpora]
 
         def build(folder: Path) -> None:
-            overlap = Overlap(viewer(held_out).passages(), length) if held_out else None
+            overlap = None
+            if held_out:
+                sentences = [sentence.text for name in ("dev", "test") for sentence in self._splits[name].sentences]
+                overlap = Overlap(viewer(held_out).passages(), viewer(sentences).passages(), length)
             write_text_folder(folder, self._train_text, self._corpora, viewer, overlap, self._cache.root)
 
         return self._cache.get("text", [self._train_text, self.folds, corpora, held_out, length], build)

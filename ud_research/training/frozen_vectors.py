@@ -38,7 +38,7 @@ class FrozenVectors:
             self._pieces, characters = self._pieces + len(text.pieces.ids), characters + len(text.view.text)
         self._piece_of, self._sentence_starts = np.concatenate(piece_of), np.concatenate(sentence_starts)
 
-        @torch.inference_mode()
+        @torch.no_grad()  # not inference mode, in which moving the encoder would make its weights untrainable
         def write() -> None:
             encoder.to(device).eval()
             with replacing(path) as partial, partial.open("wb") as file:

@@ -21,26 +21,36 @@ def long_run(text: str) -> int:
 
 
 class Overlap:
-    def __init__(self, held_out: Sequence[str], length: int) -> None:
+    def __init__(self, paragraphs: Sequence[str], sentences: Sequence[str], length: int) -> None:
         self._length = length
-        self._known = np.unique(self._runs(held_out)[0])
+        self._sentences = set(_letters(sentences)) - {""}
+        hashes, first, last = self._runs(_letters(paragraphs))
+        self._known = np.unique(hashes[first == last])
 
     def __call__(self, lines: Sequence[str]) -> set[int]:
-        """The numbers of the lines that share `length` characters in a row with the held-out text."""
-        if not len(self._known):
-            return set()
-        hashes, numbers = self._runs(lines)
-        places = np.minimum(np.searchsorted(self._known, hashes), len(self._known) - 1)
-        return set(numbers[self._known[places] == hashes].tolist())
+        """The numbers of the lines that are a held-out sentence, or hold part of a long run of held-out text.
 
-    def _runs(self, lines: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-        """The hash of every run that lies within one line, and that line's number."""
-        letters = [_IGNORED.sub("", line.lower()) for line in lines]
-        codes = code_points("".join(letters)).astype(np.uint64)
-        numbers = np.repeat(np.arange(len(lines)), [len(line) for line in letters])
+        A run may go over several lines, as it does in an edition with a line for each clause.
+        """
+        letters = _letters(lines)
+        found = {number for number, line in enumerate(letters) if line in self._sentences}
+        if len(self._known):
+            hashes, first, last = self._runs(letters)
+            shared = self._known[np.minimum(np.searchsorted(self._known, hashes), len(self._known) - 1)] == hashes
+            for start, end in set(zip(first[shared].tolist(), last[shared].tolist(), strict=True)):
+                found.update(range(start, end + 1))
+        return found
+
+    def _runs(self, lines: list[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.int64]]:
+        """The hash of every run, and the numbers of the lines in which it starts and ends."""
+        codes = code_points("".join(lines)).astype(np.uint64)
+        numbers = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
         count = max(0, len(codes) - self._length + 1)
         hashes = np.zeros(count, np.uint64)
         for offset in range(self._length):
             hashes = hashes * _MULTIPLIER + codes[offset : offset + count]
-        inside = numbers[:count] == numbers[len(numbers) - count :]
-        return hashes[inside], numbers[:count][inside]
+        return hashes, numbers[:count], numbers[len(numbers) - count :]
+
+
+def _letters(lines: Sequence[str]) -> list[str]:
+    return [_IGNORED.sub("", line.lower()) for line in lines]

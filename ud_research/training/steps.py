@@ -4,6 +4,7 @@ A stage is a fixed number of steps. The data and the random numbers of a step fo
 and the step's number alone, so a resumed run needs no more than weights and optimizer state.
 """
 
+import signal
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -81,4 +82,16 @@ class StepsModule(lightning.LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         on_gpu = self._options.accelerator == "cuda"
-        return DataLoader(self._steps, None, sampler=self, num_workers=self._options.workers or 0, pin_memory=on_gpu)
+        return DataLoader(
+            self._steps,
+            None,
+            sampler=self,
+            num_workers=self._options.workers or 0,
+            pin_memory=on_gpu,
+            worker_init_fn=_outlive_sigterm,
+        )
+
+
+def _outlive_sigterm(worker: int) -> None:
+    """A scheduler signals every process of a job. The trainer needs its workers until it has saved."""
+    signal.signal(signal.SIGTERM, lambda *_: signal.alarm(60))
