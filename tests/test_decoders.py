@@ -7,12 +7,14 @@ import pytest
 from helpers import DATA
 
 from ud_research.corpus.reading import read_file
+from ud_research.corpus.sentence import Sentence, Word
 from ud_research.decoding import transitions
 from ud_research.decoding.edits import edit_between
 from ud_research.decoding.expansions import expansion_between
 from ud_research.decoding.joint import MAX_SENTENCE, best_segmentation, span_edges
 from ud_research.decoding.spans import BEGIN, INSIDE, WHOLE, best_spans
 from ud_research.decoding.trees import best_tree
+from ud_research.drawing.terminal import tree_text
 from ud_research.pipeline.windows import plan_windows, stitch
 
 
@@ -152,6 +154,14 @@ def test_the_transition_oracle_rebuilds_every_training_tree(path):
     )
     swaps = assert_the_oracle_rebuilds(edges, heads)
     assert (swaps == 0) == all(is_projective([word.head for word in sentence]) for sentence in sentences)
+
+
+def test_every_small_tree_can_be_shown_in_a_terminal():
+    for heads in all_trees(5).tolist():
+        words = [
+            Word(i, "abcde"[i - 1], head=head, deprel="dep" if head else "root") for i, head in enumerate(heads, 1)
+        ]
+        assert tree_text(Sentence(words)).count("dep") == 4
 
 
 def test_any_scores_give_a_tree_by_transitions():

@@ -136,3 +136,4 @@ def test_the_bootstrap_finds_a_real_gain_and_none_between_equals():
     assert better.p_value < 0.01
     assert 0 < better.difference_interval[0] < better.difference < better.difference_interval[1]
     assert compare(first, first)[0].p_value == 1
+    assert compare(np.array([[[[1, 2, 2]]]]), np.array([[[[2, 2, 2]]]]))[0].p_value == 1  # one sentence proves nothing

@@ -199,3 +199,17 @@ def test_a_model_that_never_saw_punctuation_reads_around_it(chinese):
 def test_forms_stay_text_in_a_notebook(french):
     html = random_parser(french)("<script> a_b&c =1+1 \x01", input="tokens")._repr_html_()
     assert {"<script>", "a_b&c", "=1+1"} <= {element.text for element in ElementTree.fromstring(html).iter()}
+
+
+def test_listed_words_numbers_and_quotes_in_text_without_punctuation(chinese):
+    parser = Parser(chinese, random_network(chinese, 0).score, words=["山水", "水長", "阿·Q"])
+    document = parser('高山。水長。"阿·Q有3.14 ABC……"道')
+    assert {"水長", "阿·Q", "3.14", "ABC", "……"} <= {word.form for word in document.words}
+    assert any(sentence.text.startswith('"阿·Q') for sentence in document)
+
+
+def test_conllu_input_replaces_placeholder_heads_and_old_confidence(french):
+    rows = [f"{i}\ta\t_\t_\t_\t_\t0\t_\t_\tA=1|HeadConfidence=0.123\n" for i in (1, 2)]
+    words = random_parser(french)("".join(rows), input="conllu").words
+    assert sorted(word.head > 0 for word in words) == [False, True]
+    assert [word.misc for word in words] == ["A=1", "A=1"]

@@ -104,6 +104,7 @@ def test_variants_are_read_as_the_treebank_writes_them():
     assert read("余予", "餘豫") == "余予"
     assert read("為爲髮", "為為爲發") == "為爲髮"
     assert read("國學？it’s", "国学?") == "国学?it's"
+    assert read("«a»—b–c", '"a"-b–c') == '"a"-b–c'
 
 
 def test_the_view_ignores_how_accents_and_lines_are_stored():

@@ -24,6 +24,8 @@ def display_name(path: Path | str) -> str:
 @contextmanager
 def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]:
     """Open a file, or standard input for `-`. The default is UTF-8 with or without a BOM."""
+    if path == STANDARD_INPUT and sys.stdin.buffer.closed:
+        raise InputError("Standard input can only be read once. Name a file for the other input.")
     with io.TextIOWrapper(
         sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb"), encoding or "utf-8-sig"
     ) as file:

@@ -1,7 +1,7 @@
 caption: UD_Japanese-GSDLUW (March 2022), five epochs without pretraining.
 page: ../../docs/results.md
 overrides: [+experiment=ja_luw_mini, pretrain.enabled=false, finetune.epochs=5, finetune.checks=1, tokenizer.vocab_size=6000]
-columns: [pieces_per_word, boundaries_inside_pieces, Words, UPOS, LAS, minutes]
+columns: [pieces_per_word, boundaries_inside_pieces, Words, UPOS, LAS]
 baseline: characters
 # The batches are sized so that every row takes about the same number of steps.
 rows:

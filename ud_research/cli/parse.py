@@ -48,7 +48,7 @@ def main(arguments: Namespace) -> None:
             raise InputError(f"{name} is both input and output. Choose another output file.")
     listed: list[str] = []
     if arguments.words:
-        with open_text(arguments.words, arguments.encoding) as file:
+        with open_text(arguments.words) as file:
             listed = list(file)
     parser = load_parser(arguments.model, arguments.device, arguments.threads, listed, arguments.confidence)
     gc.freeze()  # or every collection would search the model's vocabulary and all modules again
@@ -79,7 +79,7 @@ def _output(name: str | None, stack: ExitStack) -> TextIO:
 def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], first_id: int) -> Iterator[Sentence]:
     with open_text(name, arguments.encoding) as file:
         if arguments.input == "conllu":
-            for sentence in parser.annotate(read_lines(file, display_name(name)), keep):
+            for sentence in parser.annotate(read_lines(file, display_name(name), check_trees=False), keep):
                 if arguments.source and sentence.comment("source") is None:
                     sentence.comments = [*sentence.comments, source_comment(sentence.origin)]
                 yield sentence

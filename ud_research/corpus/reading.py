@@ -20,21 +20,21 @@ def read_file(path: Path | str, encoding: str | None = None) -> list[Sentence]:
         return list(read_lines(file, display_name(path)))
 
 
-def read_lines(lines: Iterable[str], name: str = "CoNLL-U") -> Iterator[Sentence]:
+def read_lines(lines: Iterable[str], name: str = "CoNLL-U", check_trees: bool = True) -> Iterator[Sentence]:
     """Sentences, as they are read. A fault raises `InputError` with `name`, line and cause."""
     block: list[str] = []
     number = 0
     for number, line in enumerate(lines, 1):
-        if line.strip():
+        if (line := line.removeprefix("\ufeff")).strip():
             block.append(line.rstrip("\r\n"))
         elif block:
-            yield _sentence(block, name, number - len(block))
+            yield _sentence(block, name, number - len(block), check_trees)
             block = []
     if block:
-        yield _sentence(block, name, number + 1 - len(block))
+        yield _sentence(block, name, number + 1 - len(block), check_trees)
 
 
-def _sentence(lines: list[str], name: str, first_line: int) -> Sentence:
+def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool) -> Sentence:
     sentence = Sentence([], origin=f"{name}:{first_line}")
     word_lines: list[int] = []
     for number, line in enumerate(lines, first_line):
@@ -48,7 +48,7 @@ def _sentence(lines: list[str], name: str, first_line: int) -> Sentence:
         raise InputError(f"{sentence.origin}: the sentence has no words")
     if sentence.multiwords and (token := sentence.multiwords[-1]).last > len(sentence):
         raise InputError(f"{name}:{number}: the sentence ends inside the multiword token {token.first}-{token.last}")
-    if fault := _tree_fault(sentence.words):
+    if check_trees and (fault := _tree_fault(sentence.words)):
         raise InputError(f"{name}:{word_lines[fault[0].id - 1]}: {fault[1]}")
     return sentence
 

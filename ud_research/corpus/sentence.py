@@ -1,10 +1,11 @@
 """The data model, named after the CoNLL-U columns. An empty column is the string `_`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 TAG_COLUMNS = ("lemma", "upos", "xpos", "feats")
-CONFIDENCE = "Confidence"  # ends the keys in MISC, as in HeadConfidence=0.93
+CONFIDENCE_ITEM = re.compile(r"(?<![^|])(Upos|Head|Deprel)Confidence=(\d\.\d+)(?:\||$)")  # in MISC
 
 
 @dataclass(slots=True)
@@ -27,8 +28,7 @@ class Word:
     @property
     def confidence(self) -> dict[str, float]:
         """The probabilities in MISC, by column, if the parser was asked for them."""
-        items = (item.partition(f"{CONFIDENCE}=") for item in self.misc.split("|"))
-        return {name.lower(): float(value) for name, _, value in items if name in ("Upos", "Head", "Deprel") and value}
+        return {name.lower(): float(value) for name, value in CONFIDENCE_ITEM.findall(self.misc)}
 
 
 @dataclass(slots=True)

@@ -54,6 +54,9 @@ def compare(
     a, b = (f1_of(counts.sum(axis=2)).mean(axis=1) for counts in (first, second))
     differences = means[1] - means[0]
     p_values = ((np.abs(differences - (b - a)) >= np.abs(b - a) - 1e-12).sum(axis=0) + 1) / (samples + 1)
+    # Resampling sees no doubt in a handful of sentences, but k that differ could all lean one way by chance.
+    differing = (first[..., :3].mean(axis=1) != second[..., :3].mean(axis=1)).any(axis=2).sum(axis=1)
+    p_values = np.maximum(p_values, np.minimum(1.0, 2.0 ** (1 - differing)))
     bounds = [np.quantile(x, [LEVEL / 2, 1 - LEVEL / 2], axis=0).T.tolist() for x in (*means, differences)]
     return [
         Comparison(float(a[i]), float(b[i]), float(b[i] - a[i]), tuple(x), tuple(y), tuple(z), float(p_values[i]))

@@ -109,7 +109,7 @@ class Analysis:
                 while not (lemma := edits[best].apply(form)):  # edit 0 copies the form, so this ends
                     row[best] = -np.inf
                     best = int(row.argmax())
-                lemmas[index] = lemma
+                lemmas[index] = unicodedata.normalize("NFC", lemma)
         return lemmas
 
     def _spans(self, state: State, evidence: Vectors | float = 0.0) -> tuple[NDArray[np.int64], Vectors]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ud_research.corpus.running_text import Paragraph
-from ud_research.corpus.sentence import CONFIDENCE, Multiword, Sentence, Word
+from ud_research.corpus.sentence import CONFIDENCE_ITEM, Multiword, Sentence, Word
 from ud_research.corpus.spacing import escape, gap_misc, with_item
 from ud_research.pipeline.state import CONFIDENCES, Annotation
 from ud_research.pipeline.words import Words
@@ -97,9 +97,10 @@ def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, ke
 
     def renewed(word: Word) -> Word:
         lemma, upos, xpos, feats, head, deprel = next(columns)
-        return Word(
-            word.id, word.form, lemma, upos, xpos, feats, head, deprel, word.deps if keep_deps else "_", word.misc
-        )
+        misc = word.misc
+        if "Confidence=" in misc:  # of the old annotation
+            misc = CONFIDENCE_ITEM.sub("", misc).rstrip("|") or "_"
+        return Word(word.id, word.form, lemma, upos, xpos, feats, head, deprel, word.deps if keep_deps else "_", misc)
 
     sentences = [
         replace(
@@ -117,7 +118,5 @@ def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, ke
 def _add_confidence(words: list[Word], annotation: Annotation) -> None:
     for name in CONFIDENCES:
         if annotation.confidence and name in annotation.confidence:
-            key = f"{name.capitalize()}{CONFIDENCE}="
             for word, probability in zip(words, annotation.confidence[name].tolist(), strict=True):
-                others = [item for item in word.misc.split("|") if item != "_" and not item.startswith(key)]
-                word.misc = "|".join([*others, f"{key}{probability:.3f}"])
+                word.misc = with_item(word.misc, f"{name.capitalize()}Confidence={probability:.3f}")

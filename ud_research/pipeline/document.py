@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ud_research.corpus.sentence import CONFIDENCE, Sentence, Word
+from ud_research.corpus.sentence import Sentence, Word
 from ud_research.corpus.spacing import exact_text
 from ud_research.drawing.svg import tree_svg
 
@@ -45,7 +45,7 @@ class Document:
 
 def _word_record(word: Word) -> dict[str, Any]:
     record = {name: getattr(word, name) for name in Word.__slots__}
-    return record | {"confidence": word.confidence} if CONFIDENCE in word.misc else record
+    return record | {"confidence": word.confidence} if word.confidence else record
 
 
 def sentence_record(sentence: Sentence) -> dict[str, Any]:

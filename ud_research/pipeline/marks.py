@@ -11,12 +11,13 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from ud_research.pipeline.boundaries import NOTHING, TOKEN
 from ud_research.pipeline.state import Annotation
 from ud_research.pipeline.vocabulary import ROOT
 from ud_research.pipeline.words import UNKNOWN, YES, Words, words_between
 from ud_research.tokenization.view import View
 
-MARK = regex.compile(r"\p{P}\p{M}*")
+MARK = regex.compile(r"(?:…+|—+|[\p{P}\p{Sm}])\p{M}*")
 _FINAL = regex.compile(r"[。｡．.？?！!]")
 _PAUSE = regex.compile(r"[，,；;：: ]")
 _OPENING = regex.compile(r"[\p{Ps}\p{Pi}]")
@@ -26,13 +27,17 @@ _PUNCTUATED = 20  # a passage is punctuated if it has a pause or a stop for ever
 
 
 class HiddenMarks:
-    """`view` is the full view less its marks. With `given` words, only whole words are hidden."""
+    """`view` is the full view less its marks. With `given` words, only whole words are hidden.
 
-    def __init__(self, full: View, given: Words | None, hide_spaces: bool) -> None:
+    Otherwise the words that `forced` holds together stay whole, and `self.forced` is the same for `view`.
+    """
+
+    def __init__(self, full: View, given: Words | None, forced: NDArray[np.int64], hide_spaces: bool) -> None:
         self._full = full
+        is_free = bool(given) | ((forced != NOTHING) & (np.roll(forced, 1) != NOTHING))
         is_mark = np.zeros(len(full.text), np.bool_)
         for match in MARK.finditer(full.text):
-            is_mark[match.start() : match.end()] = True
+            is_mark[match.start() : match.end()] = is_free[match.start() : match.end()].all()
         units = full.spans[:, 0]  # a passage or a given sentence of nothing but marks keeps them
         if given:
             others = np.cumsum(~is_mark)
@@ -42,10 +47,11 @@ class HiddenMarks:
             units = given.first[given.starts == YES]
         unit = np.maximum(np.searchsorted(units, np.arange(len(is_mark)), side="right") - 1, 0)
         self._is_mark = is_mark & (np.bincount(unit, full.visible & ~is_mark)[unit] > 0)
-        hidden = self._is_mark | (hide_spaces & (full.codes == ord(" ")))
+        hidden = self._is_mark | (hide_spaces & is_free & (full.codes == ord(" ")))
         self._kept = np.flatnonzero(~hidden)
         self.view = full.only(self._kept)
-        self.breaks = np.diff(self._kept, append=0) > 1  # [character]: something is hidden after it
+        self._breaks = np.diff(self._kept, append=0) > 1  # [character]: something is hidden after it
+        self.forced = np.where(self._breaks, TOKEN, forced[self._kept])
 
     def others(self, words: Words) -> list[int]:
         """Which words of the full view are not marks."""
@@ -81,7 +87,7 @@ class HiddenMarks:
         """Log odds to add for each word of `view`. They are all 0 in a passage without marks."""
         evidence = np.zeros(len(words.forms), np.float32)
         marked = np.zeros(len(words.forms), np.bool_)
-        for index in np.flatnonzero(self.breaks[words.first - 1] & (words.starts == UNKNOWN)).tolist():
+        for index in np.flatnonzero(self._breaks[words.first - 1] & (words.starts == UNKNOWN)).tolist():
             gap = self._full.text[self._kept[words.first[index] - 1] + 1 : self._kept[words.first[index]]]
             evidence[index] = np.inf if _FINAL.search(gap) else _AFTER_PAUSE if _PAUSE.search(gap) else 0
             marked[index] = True
@@ -95,6 +101,10 @@ class HiddenMarks:
         others = self.others(words)
         is_mark = [bool(MARK.fullmatch(form)) for form in forms]  # also those that the model had to read
         opening = [bool(_OPENING.match(form)) for form in forms]
+        for first, end in pairwise(words.edges.tolist()):
+            for quote in "\"'":  # every other straight one opens
+                for index in [index for index in range(first, end) if forms[index] == quote][::2]:
+                    opening[index] = True
         is_start = words.starts == YES
         for place in np.flatnonzero(annotation.is_start).tolist():
             index, first_mark = others[place], others[place - 1] + 1 if place else 0

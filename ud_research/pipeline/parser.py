@@ -52,7 +52,7 @@ class Parser:
             raise TypeError("pipe takes several texts. For one, call the parser itself.")
         if input == "conllu":
             for text in map(_checked, texts):
-                yield Document(list(self.annotate(read_lines(text.removeprefix("\ufeff").split("\n")), keep)))
+                yield Document(list(self.annotate(read_lines(text.split("\n"), check_trees=False), keep)))
             return
         passages = (
             p for text in map(_checked, texts) for part in (self._passages([text], input), [_END]) for p in part

@@ -7,7 +7,6 @@ import numpy as np
 from ud_research.errors import InputError
 from ud_research.pipeline.analysis import Analysis
 from ud_research.pipeline.assembly import typed_forms
-from ud_research.pipeline.boundaries import TOKEN
 from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.marks import MARK, HiddenMarks
 from ud_research.pipeline.parsers import decoder
@@ -22,8 +21,9 @@ MAX_GIVEN_SENTENCE = 5_000  # words; the memory for arcs grows with the square
 class Analyser:
     def __init__(self, featurizer: Featurizer, score: Scorer, word_list: Collection[str], confidence: bool) -> None:
         self._featurizer, self.score, self._confidence = featurizer, score, confidence
-        self._word_list = WordList(word_list, featurizer.view)
-        self._parser = decoder(featurizer.settings.parser) if "deprel" in featurizer.vocabulary.labels else None
+        vocabulary = featurizer.vocabulary
+        self._word_list = WordList(word_list, featurizer.view, not (vocabulary.has_marks or vocabulary.has_spaces))
+        self._parser = decoder(featurizer.settings.parser) if "deprel" in vocabulary.labels else None
 
     def __call__(
         self, view: View, given: Words | None, given_forms: list[str] | None, find_sentences: bool
@@ -31,17 +31,14 @@ class Analyser:
         """The words of `view`, their forms as typed, and their annotation."""
         vocabulary = self._featurizer.vocabulary
         hide_spaces = not vocabulary.has_spaces and not given and " " in view.text
-        marks = None
+        forced, marks = self._word_list.forced(view), None
         if not vocabulary.has_marks and (hide_spaces or MARK.search(view.text)):
-            marks = HiddenMarks(view, given, hide_spaces)
+            marks = HiddenMarks(view, given, forced, hide_spaces)
+            forced = marks.forced
         analysis = Analysis(self._featurizer, self.score, self._parser, marks.view if marks else view)
-        if given:
-            words = marks.without(given) if marks else given
-        else:
-            forced = self._word_list.forced(marks.view if marks else view)
-            if marks:
-                forced[marks.breaks] = TOKEN
-            words = analysis.find_words(forced)
+        words = given or analysis.find_words(forced)
+        if given and marks:
+            words = marks.without(given)
 
         if not find_sentences:
             words.starts[words.starts == UNKNOWN] = NO

@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 _QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
+_PLAIN_MARKS = {'"': "«»„‟＂", "'": "‹›‚‛＇", "-": "‐‑‒–—―−－"}
 _FULL_WIDTH = [chr(code) for code in range(0xFF01, 0xFF5F)]
 
 
@@ -20,6 +21,7 @@ def variant_folds(text: str, han: bool = True) -> dict[str, str]:
     """
     counts = Counter(unicodedata.normalize("NFC", text).translate(str.maketrans(_QUOTES)))
     meanings = {wide: {unicodedata.normalize("NFKC", wide)} for wide in _FULL_WIDTH}
+    meanings |= {mark: {plain} for plain, marks in _PLAIN_MARKS.items() for mark in marks}
     if han and any(unicodedata.name(character, "").startswith("CJK") for character in counts):
         meanings.update(_han_meanings())
     spellings: dict[str, set[str]] = defaultdict(set)
