@@ -1,6 +1,6 @@
 """What the benchmarks share: timing a call or a whole process, and printing a line."""
 
-import os
+import resource
 import subprocess
 import sys
 import time
@@ -30,14 +30,17 @@ def median_seconds(calls: Sequence[Callable[[], object]], repeats: int) -> list[
 
 
 def process_cost(*command: object) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {command}")
-    unit = 1e6 if sys.platform == "darwin" else 1e3
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+    """Measured from a small process in between, because a child inherits its parent's peak memory."""
+    return Cost(*map(float, subprocess.check_output([sys.executable, "-S", __file__, *map(str, command)]).split()))
 
 
 def show(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    start = time.perf_counter()
+    subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)

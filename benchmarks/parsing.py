@@ -9,6 +9,7 @@ import os
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -48,13 +49,8 @@ def throughput(run: Path, treebank: str) -> None:
 
 def latency(run: Path, folder: Path) -> None:
     (folder / "one.txt").write_text(SENTENCE, encoding="utf-8")
-    commands = [
-        partial(process_cost, OUR_COMMAND, *words) for words in (["--help"], ["parse", run, folder / "one.txt"])
-    ]
-    for name, seconds in zip(
-        ("ud-research --help", "ud-research parse, one sentence"), median_seconds(commands, 5), strict=True
-    ):
-        show(name, f"{seconds:.2f} s")
+    for name, words in {"--help": ["--help"], "parse, one sentence": ["parse", run, folder / "one.txt"]}.items():
+        show(f"ud-research {name}", f"{median(process_cost(OUR_COMMAND, *words).seconds for _ in range(5)):.2f} s")
     show("nlp(sentence), warm", f"{1000 * median_seconds([partial(ud_research.load(run), SENTENCE)], 200)[0]:.1f} ms")
 
 

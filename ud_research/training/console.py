@@ -17,7 +17,7 @@ _ADVICE = (
     ".*resuming from a checkpoint that ended before the epoch ended",
     ".*smaller than the logging interval",
     r".*module\(s\) in eval mode",
-    ".*find_unused_parameters=True was specified",
+    ".*`broadcast_buffers` is deprecated",  # its successor is not in torch 2.11
     ".*GPU available but not used",
     ".*LeafSpec",
 )
