@@ -14,7 +14,7 @@ from ud_research.corpus.running_text import raw_text
 from ud_research.evaluation.metrics import evaluate
 from ud_research.files import read_json
 
-SHORT = {"UD_Classical_Chinese-Kyoto": ("lzh_mini", 7), "UD_French-Sequoia": ("fr_mini", 8)}  # and its epochs
+SHORT = {"UD_Classical_Chinese-Kyoto": ("lzh_mini", 7), "UD_French-Sequoia": ("fr_mini", 11)}  # and its epochs
 
 
 def main() -> None:

@@ -23,12 +23,12 @@ def long_run(text: str) -> int:
 class Overlap:
     def __init__(self, paragraphs: Sequence[str], sentences: Sequence[str], length: int) -> None:
         self._length = length
-        self._sentences = set(_letters(sentences)) - {""}
+        self._sentences = set(_letters([*sentences, *paragraphs])) - {""}
         hashes, first, last = self._runs(_letters(paragraphs))
         self._known = np.unique(hashes[first == last])
 
     def __call__(self, lines: Sequence[str]) -> set[int]:
-        """The numbers of the lines that are a held-out sentence, or hold part of a long run of held-out text.
+        """The numbers of the lines that are a held-out sentence or paragraph, or hold part of a long run of held-out text.
 
         A run may go over several lines, as it does in an edition with a line for each clause.
         """
