@@ -28,7 +28,7 @@ class Overlap:
         self._known = np.unique(hashes[first == last])
 
     def __call__(self, lines: Sequence[str]) -> set[int]:
-        """The numbers of the lines that are a held-out sentence or paragraph, or hold part of a long run of held-out text.
+        """The numbers of the lines that are a held-out sentence or paragraph, or hold part of a long run of one.
 
         A run may go over several lines, as it does in an edition with a line for each clause.
         """
