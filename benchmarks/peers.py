@@ -17,7 +17,7 @@ Parse = Callable[[str], object]
 
 
 def split_file(treebank: str, split: str) -> Path:
-    return split_files(DataOptions(treebank), split, required=True)[0]
+    return split_files(DataOptions(treebank), split, required=True)[0].path
 
 
 def udpipe(treebank: str) -> tuple[Parse, float]:

@@ -108,3 +108,9 @@ def assert_valid(conllu, folder):
     assert Validator(lang="ud", level=2, output=messages).validate_files([str(path)]).passed(), messages.getvalue()[
         :2000
     ]
+
+
+def conllu(text):
+    """One sentence, from rows whose columns are lined up with spaces."""
+    lines = [line.strip() for line in text.strip().splitlines()]
+    return "".join((line if line[0] == "#" else "\t".join(line.split())) + "\n" for line in lines) + "\n"

@@ -14,7 +14,8 @@ from ud_research.decoding.expansions import expansion_between
 from ud_research.decoding.joint import MAX_SENTENCE, best_segmentation, span_edges
 from ud_research.decoding.spans import BEGIN, INSIDE, WHOLE, best_spans
 from ud_research.decoding.trees import best_tree
-from ud_research.drawing.terminal import tree_text
+from ud_research.drawing.terminal import terminal_text
+from ud_research.drawing.tree import Tree
 from ud_research.pipeline.windows import plan_windows, stitch
 
 
@@ -161,7 +162,7 @@ def test_every_small_tree_can_be_shown_in_a_terminal():
         words = [
             Word(i, "abcde"[i - 1], head=head, deprel="dep" if head else "root") for i, head in enumerate(heads, 1)
         ]
-        assert tree_text(Sentence(words)).count("dep") == 4
+        assert "".join(terminal_text([Tree(Sentence(words))])).count("dep") == 4
 
 
 def test_any_scores_give_a_tree_by_transitions():

@@ -10,6 +10,7 @@ from helpers import finish, read, same_weights, start, tiny
 
 import ud_research
 from ud_research.corpus.splits import read_split
+from ud_research.corpus.treebanks import DataFile
 from ud_research.training.finetuning import check_raw
 
 
@@ -29,7 +30,9 @@ def test_a_ddp_sweep_scores_three_sentences_as_one_device_does(run, tmp_path):
         record = read(job / "run.json")
         assert record["hardware"]["processes"] == 2
         assert 50 < record["best_dev"]["score"] < 100
-        assert record["best_dev"]["score"] == pytest.approx(check_raw(ud_research.load(job), read_split([dev]))["LAS"])
+        assert record["best_dev"]["score"] == pytest.approx(
+            check_raw(ud_research.load(job), read_split([DataFile(dev)]))["LAS"]
+        )
 
 
 def test_two_ranks_stopped_and_resumed_equal_two_unbroken_nodes(treebank, tmp_path):

@@ -79,3 +79,18 @@ def test_the_shipped_tables_follow_from_their_results(plan, tmp_path):
     main(["table", str(copy), "--no-train"])
     for path in [*copy.glob("table.*"), *tmp_path.glob("docs/*.md")]:
         assert path.read_bytes() == (ROOT / path.relative_to(tmp_path)).read_bytes()
+
+
+def test_a_table_on_several_test_sets_with_intervals_and_errors(treebank, tmp_path):
+    sets = {"all": str(treebank), "a/b": {"source": f"{treebank}:dev@1*", "relabel": ["det=case"]}}
+    rows = {"words": {"seeds": [1, 2]}, "tags": {"seeds": [1], "conditions": ["gold+tags"]}}
+    plan = {"overrides": tiny(treebank, "pretrain.enabled=false"), "rows": rows, "conditions": ["gold"], "sets": sets}
+    plan |= {"intervals": True, "errors": ["a/b"], "baseline": "words", "columns": ["LAS"]}
+    (tmp_path / "table.yaml").write_text(yaml.dump(plan, sort_keys=False))
+    main(["table", "."])
+    lines = list(csv.DictReader((tmp_path / "table.csv").read_text().splitlines()))
+    assert [(line["test_set"].split()[0], line["condition"], bool(line["deviation"])) for line in lines] == [
+        (name, *rest) for name in sets for rest in (("gold", True), ("gold+tags", False))
+    ]
+    assert all(float(line["low"]) <= float(line["value"]) < float(line["high"]) for line in lines)
+    assert ",det," not in (tmp_path / "errors" / "relation.csv").read_text()

@@ -1,16 +1,48 @@
 """Universal Dependencies research, from a treebank to a scored parser."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ud_research.errors import InputError
+from ud_research.version import __version__
 
 if TYPE_CHECKING:
+    from ud_research.corpus.sentence import Sentence
+    from ud_research.inspection.comparison import Comparison
+    from ud_research.pipeline.document import Document
     from ud_research.pipeline.parser import Parser
+    from ud_research.training.run import Result
+    from ud_research.vectors.corpus import VectorCorpus
 
-__all__ = ["InputError", "fill_mask", "load"]
-__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "__version__",
+    "compare",
+    "export_vectors",
+    "fill_mask",
+    "load",
+    "load_vectors",
+    "read",
+    "train",
+]
+
+
+def train(*overrides: str) -> "Result":
+    """One run, with the overrides of `train.py`. The result has its `folder` and `metrics`."""
+    from ud_research.cli.train import configure
+    from ud_research.training.run import train
+
+    return train(configure(overrides))
+
+
+def read(source: Path | str) -> "Document":
+    """A CoNLL-U file, or a treebank's split such as `UD_English-EWT:dev` (by default its test split)."""
+    from ud_research.corpus.splits import read_test_set
+    from ud_research.corpus.treebanks import DataOptions
+    from ud_research.pipeline.document import Document
+
+    return Document(read_test_set(str(source), DataOptions()).sentences)
 
 
 def load(
@@ -38,3 +70,35 @@ def fill_mask(encoder: Path | str, text: str, top: int = 5) -> list[list[tuple[s
     from ud_research.model.masked_lm import mask_filler
 
     return mask_filler(encoder)(text, top)
+
+
+def compare(
+    gold: Iterable["Sentence"], systems: Mapping[str, Iterable["Sentence"]], relabel: Mapping[str, str] | None = None
+) -> "Comparison":
+    """The scores and errors of each system's output for the text of `gold`. `relabel` renames relations."""
+    from ud_research.inspection.comparison import Comparison
+
+    return Comparison(gold, systems, relabel or {})
+
+
+def export_vectors(
+    encoder: Path | str,
+    sentences: Iterable["Sentence"],
+    folder: Path | str,
+    layers: Sequence[int] | None = (-1,),
+    lemmas: bool = False,
+    cls: bool = False,
+    device: str = "cpu",
+) -> None:
+    """Write the vectors of each word and sentence to a new folder. `layers=None` takes all, from the embeddings on."""
+    from ud_research.vectors.encoding import SentenceEncoder
+    from ud_research.vectors.export import export
+
+    export(SentenceEncoder(encoder, device), sentences, Path(folder).expanduser(), layers, lemmas, cls)
+
+
+def load_vectors(folder: Path | str) -> "VectorCorpus":
+    """Open what `export_vectors` wrote, to search and plot it."""
+    from ud_research.vectors.corpus import VectorCorpus
+
+    return VectorCorpus(folder)

@@ -7,8 +7,8 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -34,8 +34,32 @@ def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]
         except UnicodeError as error:
             raise InputError(
                 f"{display_name(path)} is not {encoding or 'UTF-8'} text. Convert it to UTF-8, or pass "
-                "--encoding (such as utf-16, shift_jis or big5) to `parse` and `score`."
+                "--encoding (such as utf-16, shift_jis or big5) to a command that takes it."
             ) from error
+
+
+def read_entries(path: Path | str) -> list[str]:
+    """The lines of a list, without blank ones."""
+    with open_text(Path(path).expanduser()) as file:
+        return [line.strip() for line in file if line.strip()]
+
+
+@contextmanager
+def open_output(name: str | None, inputs: Iterable[str]) -> Iterator[TextIO]:
+    """Standard output for None or `-`. A file is replaced only once the new one is whole, and is never an input."""
+    if name in (None, STANDARD_INPUT):
+        yield standard_output()
+        sys.stdout.flush()
+        return
+    path = Path(str(name))
+    if any(path.exists() and os.path.exists(other) and path.samefile(other) for other in inputs):
+        raise InputError(f"{name} is both input and output. Choose another output file.")
+    can_replace = path.is_file() or not path.exists()  # unlike a pipe or a device
+    with (
+        replacing(path.resolve()) if can_replace else nullcontext(path) as target,
+        target.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        yield file
 
 
 def standard_output() -> TextIO:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from ud_research.errors import InputError
 from ud_research.pipeline.onnx_scorer import ONNX_FOLDER, OnnxScorer
 from ud_research.pipeline.parser import Parser
 from ud_research.pipeline.saved import model_folder, read_featurizer
@@ -29,12 +28,10 @@ def load_parser(
         )
     import torch
 
+    from ud_research.model.devices import check_device
     from ud_research.model.storage import read_model
 
-    try:
-        torch.empty(0, device=device)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"The device {device} cannot be used: {error}") from error
+    check_device(device)
     if threads:
         torch.set_num_threads(threads)
     network, featurizer = read_model(folder)

@@ -9,10 +9,11 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, OmegaConf
 
 from ud_research.cli.composing import run_hydra
-from ud_research.corpus.splits import read_split
-from ud_research.corpus.treebanks import SPLITS, DataOptions, split_files
+from ud_research.corpus.splits import read_named_split, read_test_set
+from ud_research.corpus.treebanks import SPLITS, DataOptions
 from ud_research.errors import InputError
-from ud_research.evaluation.report import conditions_report
+from ud_research.evaluation.report import conditions_report, sets_report
+from ud_research.evaluation.scoring import label_map
 from ud_research.files import write_json
 from ud_research.loading import load_parser
 from ud_research.pipeline.conditions import check_conditions, score_split
@@ -23,6 +24,8 @@ class EvaluateConfig:
     model: str | None = None  # a run folder or its model/ folder
     data: DataOptions = field(default_factory=DataOptions)
     splits: list[str] = field(default_factory=lambda: ["test"])
+    sets: list[str] = field(default_factory=list)  # in place of splits: sources that are each scored apart
+    relabel: list[str] = field(default_factory=list)  # OLD=NEW: relations to rename in gold and predictions alike
     conditions: list[str] = field(default_factory=lambda: ["raw", "gold"])  # gold+tags is the third
     output_dir: str | None = None  # a new folder for metrics.json and predictions/
     device: str = "cpu"
@@ -45,12 +48,18 @@ def task(composed: DictConfig) -> None:
     if output and (output / "metrics.json").exists():
         raise InputError(f"{output} already holds results. Choose another output_dir.")
     parser = load_parser(config.model, config.device, config.threads)
-    splits = {name: read_split(split_files(config.data, name, required=True)) for name in config.splits}
+    if config.sets:
+        splits = {source: read_test_set(source, config.data) for source in config.sets}
+    else:
+        splits = {name: read_named_split(config.data, name, required=True) for name in config.splits}
     if not all(split.files for split in splits.values()):
-        raise InputError("Name the data to score: data.treebank=NAME_OR_FOLDER or data.test=[FILE]")
+        raise InputError("Name the data to score: data.treebank=NAME_OR_FOLDER, data.test=[FILE] or sets=[A,B]")
     predictions = output and output / "predictions"
-    metrics = {name: score_split(parser, name, split, config.conditions, predictions) for name, split in splits.items()}
+    metrics = {
+        name: score_split(parser, name, split, config.conditions, predictions, label_map(config.relabel))
+        for name, split in splits.items()
+    }
     if output:
         write_json(output / "data.json", {name: split.records for name, split in splits.items()})
         write_json(output / "metrics.json", metrics)
-    print(conditions_report(metrics))
+    print((sets_report if config.sets else conditions_report)(metrics))

@@ -5,18 +5,18 @@ import json
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from pathlib import Path
 from typing import TextIO
 
 from ud_research.corpus.bunsetsu import bunsetsu_record
+from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.reading import read_lines
 from ud_research.corpus.sentence import Sentence
 from ud_research.corpus.spacing import with_item
 from ud_research.drawing.dot import bunsetsu_dot
-from ud_research.drawing.terminal import tree_text
+from ud_research.drawing.formats import PICTURES, pictures
+from ud_research.drawing.tree import Tree
 from ud_research.errors import InputError
-from ud_research.files import STANDARD_INPUT, display_name, open_text, replacing, standard_output
+from ud_research.files import STANDARD_INPUT, display_name, open_output, open_text, read_entries
 from ud_research.loading import load_parser
 from ud_research.pipeline.document import sentence_record
 from ud_research.pipeline.parser import Parser, check_options, source_comment
@@ -24,7 +24,7 @@ from ud_research.pipeline.parser import Parser, check_options, source_comment
 _FORMATS: dict[str, Callable[[Sentence], str]] = {
     "conllu": str,
     "json": lambda sentence: json.dumps(sentence_record(sentence), ensure_ascii=False) + "\n",
-    "tree": tree_text,
+    "lemmas": lambda sentence: lemma_sentence(sentence).text + "\n",
     "bunsetsu-json": lambda sentence: json.dumps(bunsetsu_record(sentence), ensure_ascii=False) + "\n",
     "bunsetsu-dot": bunsetsu_dot,
 }
@@ -39,41 +39,28 @@ def main(arguments: Namespace) -> None:
             raise InputError(
                 f"There is no file {name}. To parse a string, pipe it in: echo TEXT | ud-research parse MODEL"
             )
-        if (
-            name != STANDARD_INPUT
-            and arguments.output
-            and os.path.exists(arguments.output)
-            and os.path.samefile(name, arguments.output)
-        ):
-            raise InputError(f"{name} is both input and output. Choose another output file.")
-    listed: list[str] = []
-    if arguments.words:
-        with open_text(arguments.words) as file:
-            listed = list(file)
-    parser = load_parser(arguments.model, arguments.device, arguments.threads, listed, arguments.confidence)
-    gc.freeze()  # or every collection would search the model's vocabulary and all modules again
-    with ExitStack() as stack:
-        output = _output(arguments.output, stack)
-        count = 0
-        for name in files:
-            first = count
-            for count, sentence in enumerate(_parse(parser, name, arguments, keep, first + 1), first + 1):
-                if count == first + 1 and len(files) > 1 and arguments.input != "conllu":
-                    sentence.comments.insert(0, "# newdoc id = " + " ".join(display_name(name).split()))
-                if arguments.offsets and arguments.input != "conllu":
-                    for token, words in sentence.tokens():
-                        token.misc = with_item(token.misc, f"TokenRange={words[0].start}:{words[0].end}")
-                output.write(_FORMATS[arguments.format](sentence))
-        output.flush()
+    with open_output(arguments.output, files) as output:
+        listed = read_entries(arguments.words) if arguments.words else []
+        parser = load_parser(arguments.model, arguments.device, arguments.threads, listed, arguments.confidence)
+        gc.freeze()  # or every collection would search the model's vocabulary and all modules again
+        sentences = _parse_files(parser, files, arguments, keep)
+        if arguments.format in PICTURES:
+            output.writelines(pictures(map(Tree, sentences), arguments.format))
+        else:
+            output.writelines(map(_FORMATS[arguments.format], sentences))
 
 
-def _output(name: str | None, stack: ExitStack) -> TextIO:
-    if name in (None, "-"):
-        return standard_output()
-    path = Path(str(name))
-    if path.is_file() or not path.exists():  # a failed run leaves the old file; pipes and devices cannot be replaced
-        path = stack.enter_context(replacing(path.resolve()))
-    return stack.enter_context(path.open("w", encoding="utf-8", newline="\n"))
+def _parse_files(parser: Parser, files: list[str], arguments: Namespace, keep: list[str]) -> Iterator[Sentence]:
+    count = 0
+    for name in files:
+        first = count
+        for count, sentence in enumerate(_parse(parser, name, arguments, keep, first + 1), first + 1):
+            if count == first + 1 and len(files) > 1 and arguments.input != "conllu":
+                sentence.comments.insert(0, "# newdoc id = " + " ".join(display_name(name).split()))
+            if arguments.offsets and arguments.input != "conllu":
+                for token, words in sentence.tokens():
+                    token.misc = with_item(token.misc, f"TokenRange={words[0].start}:{words[0].end}")
+            yield sentence
 
 
 def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], first_id: int) -> Iterator[Sentence]:

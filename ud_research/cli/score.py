@@ -2,15 +2,20 @@
 
 import gc
 import json
+import sys
 from argparse import Namespace
+from collections.abc import Sequence
 
 import numpy as np
 
 from ud_research.corpus.reading import read_file
+from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
-from ud_research.evaluation.metrics import METRICS, evaluate
+from ud_research.evaluation.metrics import METRICS, Score, evaluate
 from ud_research.evaluation.report import comparison_report, counts_report, short_report, verbose_report
+from ud_research.evaluation.scoring import evaluate_apart, label_map, relabelled, subset
 from ud_research.evaluation.significance import compare
+from ud_research.files import display_name
 
 
 def main(arguments: Namespace) -> None:
@@ -21,13 +26,31 @@ def main(arguments: Namespace) -> None:
         gc.enable()
 
 
+def _read(name: str, arguments: Namespace) -> Sequence[Sentence]:
+    return relabelled(read_file(name, arguments.encoding, arguments.ignore_spaces), label_map(arguments.relabel))
+
+
+def _scores(gold: Sequence[Sentence], name: str, arguments: Namespace) -> dict[str, Score]:
+    if arguments.by_sentence:
+        scores, unmatched = evaluate_apart(gold, _read(name, arguments))
+        if unmatched:
+            print(
+                f"{display_name(name)} lacks the text of {len(unmatched)} of {len(gold)} sentences, which count as "
+                f"wrong. The first is at {unmatched[0].origin}.",
+                file=sys.stderr,
+            )
+    else:
+        scores = evaluate(gold, _read(name, arguments))
+    return subset(scores, gold, arguments.select) if arguments.select else scores
+
+
 def _report(arguments: Namespace) -> str:
-    gold = read_file(arguments.gold, arguments.encoding)
+    gold = _read(arguments.gold, arguments)
     if not gold:
         raise InputError(f"{arguments.gold} holds no sentences.")
-    scores = evaluate(gold, read_file(arguments.system, arguments.encoding))
+    scores = _scores(gold, arguments.system, arguments)
     if arguments.other:
-        systems = scores, evaluate(gold, read_file(arguments.other, arguments.encoding))
+        systems = scores, _scores(gold, arguments.other, arguments)
         first, second = (np.stack([system[metric].counts for metric in METRICS])[:, None] for system in systems)
         comparisons = dict(zip(METRICS, compare(first, second, arguments.samples), strict=True))
         if arguments.json:

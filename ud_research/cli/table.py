@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ud_research.errors import InputError
-from ud_research.evaluation.table_cells import fits, table_caption, table_lines
+from ud_research.evaluation.table_cells import fits, table_caption, table_lines, table_mistakes
 from ud_research.evaluation.table_formats import comma_separated, latex, markdown
 from ud_research.evaluation.table_plan import TablePlan, read_plan
 from ud_research.files import read_json, write_text
@@ -19,7 +19,7 @@ def main(arguments: Namespace) -> None:
     missing = [
         (row, seed)
         for row in plan.rows
-        for seed in plan.seeds
+        for seed in row.seeds
         if not ((path := plan.result_file(row, seed)).is_file() and fits(read_json(path), plan, row))
     ]
     wanted = [(row, seed) for row, seed in missing if not arguments.rows or row.name in arguments.rows]
@@ -48,3 +48,7 @@ def _write(plan: TablePlan) -> None:
             raise InputError(f"{page} has no place for the table. Add the lines {opening.strip()} and {closing}.")
         write_text(page, content)
     print(text, end="")
+    if plan.errors:
+        from ud_research.inspection.report import ErrorReport  # matplotlib is slow to import
+
+        ErrorReport(table_mistakes(plan)).save(plan.folder / "errors")

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,17 @@ import numpy as np
 import yaml
 
 from ud_research.cli.train import configure
+from ud_research.corpus.reading import read_file
+from ud_research.corpus.splits import read_splits, read_test_set
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
+from ud_research.evaluation.mistakes import count_mistakes
+from ud_research.evaluation.scoring import label_map, relabelled
 from ud_research.evaluation.table_cells import counts_key
 from ud_research.evaluation.table_plan import Row, TablePlan
 from ud_research.files import read_json, replacing, value_hash, write_json
+from ud_research.loading import load_parser
+from ud_research.pipeline.conditions import prediction_file, score_split
 from ud_research.training.config import RunConfig, identity
 from ud_research.training.run import train
 
@@ -25,12 +32,14 @@ def run_missing(plan: TablePlan, jobs: Sequence[tuple[Row, int]], overrides: Seq
         raise InputError(
             f"{other[0]} belongs in table.yaml. The command line takes {', '.join(_MACHINE_OPTIONS)} only."
         )
+    for own in plan.sets.values():  # so that a wrong name shows before any training
+        read_test_set(own.source, _config(plan, *jobs[0], overrides).data)
     configs = [_config(plan, row, seed, overrides) for row, seed in jobs]  # so a misspelt option stops all at once
     failed = []
     for (row, seed), config in zip(jobs, configs, strict=True):
         print(f"Row {row.name}, seed {seed}", file=sys.stderr)
         try:
-            _keep(plan, row, seed, train(config).folder)
+            _keep(plan, row, seed, config, train(config).folder)
         except Exception as error:
             print(
                 f"Row {row.name}, seed {seed} failed: {error if isinstance(error, InputError) else repr(error)}",
@@ -45,22 +54,33 @@ def _config(plan: TablePlan, row: Row, seed: int, overrides: Sequence[str]) -> R
     config = configure([*row.overrides, *overrides])
     # All tables share one sweep, so a run that two of them need is made once.
     config.seed, config.sweep, config.run_dir = seed, "tables", None
-    config.evaluate.splits, config.evaluate.conditions = [plan.split], plan.conditions
+    config.evaluate.splits, config.evaluate.conditions = [plan.split], row.conditions
     config.check()
     return config
 
 
-def _keep(plan: TablePlan, row: Row, seed: int, folder: Path) -> None:
-    metrics, run = (
-        read_json(folder / "metrics.json") if (folder / "metrics.json").is_file() else {},
-        read_json(folder / "run.json"),
-    )
-    if plan.split not in metrics:
-        raise InputError(f"Its data has no {plan.split} split.")
+def _keep(plan: TablePlan, row: Row, seed: int, run_config: RunConfig, folder: Path) -> None:
+    run, predictions = read_json(folder / "run.json"), folder / "predictions"
+    if plan.sets:
+        predictions /= value_hash(plan.extras)  # another table may give the same name to other data
+        parser = load_parser(folder, str(run_config.trainer.resolved().device), run_config.trainer.threads)
+        splits = {name: read_test_set(own.source, run_config.data) for name, own in plan.sets.items()}
+        run["data"] = run["data"] | {name: split.records for name, split in splits.items()}
+        maps = {name: label_map(own.relabel) for name, own in plan.sets.items()}
+        metrics = {n: score_split(parser, n, splits[n], row.conditions, predictions, maps[n]) for n in splits}
+    else:
+        metrics = read_json(folder / "metrics.json") if (folder / "metrics.json").is_file() else {}
+        splits, maps = read_splits(run_config.data) if plan.errors else {}, {plan.split: {}}
+        if plan.split not in metrics:
+            raise InputError(f"Its data has no {plan.split} split.")
+    mistakes = {}
+    for name in plan.errors:
+        sides = splits[name].sentences, read_file(prediction_file(predictions, name, row.conditions[0]))
+        mistakes[name] = {row.conditions[0]: count_mistakes(*(relabelled(side, maps[name]) for side in sides))}
     counts: dict[str, Any] = {}
-    for condition in plan.conditions:
-        with np.load(folder / "predictions" / f"{plan.split}-{condition}.npz") as saved:
-            counts |= {counts_key(plan.split, condition, m): saved[m][:, :3].astype(np.int32) for m in METRICS}
+    for name, condition in product(plan.tested, row.conditions):
+        with np.load(prediction_file(predictions, name, condition, "npz")) as saved:
+            counts |= {counts_key(name, condition, m): saved[m][:, :3].astype(np.int32) for m in METRICS}
     path = plan.result_file(row, seed)
     with replacing(path.with_suffix(".npz")) as partial, partial.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **counts)
@@ -73,9 +93,8 @@ def _keep(plan: TablePlan, row: Row, seed: int, folder: Path) -> None:
         "options_hash": options_hash,
         "config": config,
         "run": run,
+        "extras": plan.extras,
+        "metrics": {name: {c: metrics[name][c] for c in row.conditions} for name in plan.tested},
+        "mistakes": mistakes,
     }
-    write_json(
-        path,
-        result | {"metrics": {plan.split: {name: metrics[plan.split][name] for name in plan.conditions}}},
-        indent=None,
-    )
+    write_json(path, result, indent=None)

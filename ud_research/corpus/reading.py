@@ -7,6 +7,7 @@ from typing import Any
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_line
 
+from ud_research.corpus.editing import without_spaces
 from ud_research.corpus.sentence import Multiword, Sentence, Word
 from ud_research.errors import InputError
 from ud_research.files import display_name, open_text
@@ -15,12 +16,16 @@ from ud_research.files import display_name, open_text
 _PARSERS: dict[str, Callable[[list[str], int], Any]] = {name: DEFAULT_FIELD_PARSERS[name] for name in ("id", "head")}
 
 
-def read_file(path: Path | str, encoding: str | None = None) -> list[Sentence]:
+def read_file(path: Path | str, encoding: str | None = None, ignore_spaces: bool = False) -> list[Sentence]:
+    """With `ignore_spaces`, words that are only whitespace are left out. Otherwise they are refused."""
     with open_text(path, encoding) as file:
-        return list(read_lines(file, display_name(path)))
+        sentences = read_lines(file, display_name(path), allow_spaces=ignore_spaces)
+        return list(filter(len, map(without_spaces, sentences)) if ignore_spaces else sentences)
 
 
-def read_lines(lines: Iterable[str], name: str = "CoNLL-U", check_trees: bool = True) -> Iterator[Sentence]:
+def read_lines(
+    lines: Iterable[str], name: str = "CoNLL-U", check_trees: bool = True, allow_spaces: bool = False
+) -> Iterator[Sentence]:
     """Sentences, as they are read. A fault raises `InputError` with `name`, line and cause."""
     block: list[str] = []
     number = 0
@@ -28,18 +33,18 @@ def read_lines(lines: Iterable[str], name: str = "CoNLL-U", check_trees: bool = 
         if (line := line.removeprefix("\ufeff")).strip():
             block.append(line.rstrip("\r\n"))
         elif block:
-            yield _sentence(block, name, number - len(block), check_trees)
+            yield _sentence(block, name, number - len(block), check_trees, allow_spaces)
             block = []
     if block:
-        yield _sentence(block, name, number + 1 - len(block), check_trees)
+        yield _sentence(block, name, number + 1 - len(block), check_trees, allow_spaces)
 
 
-def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool) -> Sentence:
+def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool, allow_spaces: bool) -> Sentence:
     sentence = Sentence([], origin=f"{name}:{first_line}")
     word_lines: list[int] = []
     for number, line in enumerate(lines, first_line):
         try:
-            _add_line(sentence, line)
+            _add_line(sentence, line, allow_spaces)
         except (ParseException, ValueError) as error:
             raise InputError(f"{name}:{number}: {error}") from error
         if len(word_lines) < len(sentence.words):
@@ -53,7 +58,7 @@ def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool) -
     return sentence
 
 
-def _add_line(sentence: Sentence, line: str) -> None:
+def _add_line(sentence: Sentence, line: str, allow_spaces: bool) -> None:
     if line[0] == "#":
         if sentence.words or sentence.multiwords or sentence.empty_nodes:
             raise ValueError("a comment inside a sentence (is a blank line missing before it?)")
@@ -63,7 +68,9 @@ def _add_line(sentence: Sentence, line: str) -> None:
         hint = " (they are split by spaces, not tabs)" if count < 10 <= len(line.split()) else ""
         raise ValueError(f"expected 10 tab-separated columns, found {count}{hint}")
     row = list(parse_line(line, DEFAULT_FIELDS, _PARSERS).values())
-    if "" in row or not row[1].strip() or (row[6] is None and line.split("\t")[6] != "_"):
+    if row[1].isspace() and not (allow_spaces and isinstance(row[0], int)):
+        raise ValueError("FORM is only whitespace (`score --ignore-spaces` leaves such words out)")
+    if "" in row or (row[6] is None and line.split("\t")[6] != "_"):
         raise ValueError("a column is empty (write _ for no value)")
     done = len(sentence.words)
     open_until = sentence.multiwords[-1].last if sentence.multiwords else 0

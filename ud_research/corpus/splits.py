@@ -3,15 +3,17 @@
 import logging
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
+from ud_research.corpus.cleaning import Cleaner
+from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import Paragraph, paragraphs
+from ud_research.corpus.selection import selected
 from ud_research.corpus.sentence import Sentence
-from ud_research.corpus.treebanks import DataOptions, downloaded_release, split_files
+from ud_research.corpus.treebanks import SPLITS, DataFile, DataOptions, downloaded_release, split_files
 from ud_research.errors import InputError
 from ud_research.files import file_hash
 
@@ -33,10 +35,14 @@ class Split:
     def paragraphs(self) -> list[Paragraph]:
         return [paragraph for file in self.files for paragraph in paragraphs(file)]
 
+    def as_lemmas(self) -> "Split":
+        """Each sentence is a paragraph of its own."""
+        return Split([[lemma_sentence(sentence)] for sentence in self.sentences], self.records)
 
-def read_split(paths: Sequence[Path]) -> Split:
+
+def read_split(files: Sequence[DataFile], clean: bool = False) -> Split:
     split = Split()
-    for path in paths:
+    for path, selector in files:
         sentences = read_file(path)
         if not sentences:
             raise InputError(f"{path} holds no sentences.")
@@ -46,33 +52,55 @@ def read_split(paths: Sequence[Path]) -> Split:
             )
         if odd := sum(s.text.split() != (s.comment("text") or s.text).split() for s in sentences):
             log.warning("%s: `# text` disagrees with the forms in %d sentences. The forms are used.", path, odd)
+        record: dict[str, Any] = {
+            "file": path.name,
+            "sha256": file_hash(path),
+            "release": downloaded_release(path.parent),
+        }
+        if selector is not None:
+            sentences, record["selected"] = selected(sentences, selector), selector
+        if clean:
+            cleaner = Cleaner()
+            sentences, record["cleaned"] = list(map(cleaner, sentences)), cleaner.counts
+            counts = "; ".join(f"{outcome} ({count})" for outcome, count in sorted(cleaner.counts.items()))
+            log.info("Cleaned %s. %s.", path.name, counts or "It marks no errors")
         split.files.append(sentences)
-        split.records.append(
-            {
-                "file": path.name,
-                "sha256": file_hash(path),
-                "release": downloaded_release(path.parent),
-                "words": sum(map(len, sentences)),
-            }
-        )
+        split.records.append(record | {"words": sum(map(len, sentences))})
     return split
+
+
+def read_named_split(options: DataOptions, name: str, required: bool) -> Split:
+    if unknown := set(options.clean) - set(SPLITS):
+        raise InputError(f"data.clean has {unknown.pop()}: choose from {', '.join(SPLITS)}.")
+    return read_split(split_files(options, name, required), name in options.clean)
+
+
+def read_test_set(source: str, options: DataOptions) -> Split:
+    """A treebank's test split, unless `source` names another or a file."""
+    return read_named_split(replace(options, test=[source]), "test", required=True)
 
 
 def read_splits(options: DataOptions) -> dict[str, Split]:
     """Train, dev and test. Test may be empty; a missing dev split is held out from train."""
-    train, dev, test = (
-        read_split(split_files(options, name, required=name == "train")) for name in ("train", "dev", "test")
-    )
+    train, dev, test = (read_named_split(options, name, required=name == "train") for name in SPLITS)
     if not train.files:
         raise InputError("No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER.")
-    trained_on = {record["sha256"] for record in train.records}
-    if both := [record["file"] for record in dev.records + test.records if record["sha256"] in trained_on]:
+    trained_on = {place for _, places in _places(train) for place in places}
+    if both := [file for split in (dev, test) for file, places in _places(split) if not trained_on.isdisjoint(places)]:
         raise InputError(
             f"{both[0]} is both training and evaluation data. Pass data.dev=[] or data.test=[] to drop it."
         )
     if not dev.files:
         dev = _hold_out(train, options.held_out, options.seed)
     return {"train": train, "dev": dev, "test": test}
+
+
+def _places(split: Split) -> list[tuple[str, set[tuple[str, str]]]]:
+    """For each file, its name, and the hash and first line of each sentence that was taken from it."""
+    return [
+        (record["file"], {(record["sha256"], sentence.origin.rpartition(":")[2]) for sentence in sentences})
+        for record, sentences in zip(split.records, split.files, strict=True)
+    ]
 
 
 def _hold_out(train: Split, share: float, seed: int) -> Split:

@@ -2,9 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -18,16 +18,25 @@ SAMPLE = "sample"
 
 @dataclass
 class DataOptions:
-    """Which annotated data to use. A source is a treebank name or folder, `NAME:split`, or a file."""
+    """Which annotated data to use. A source is a treebank name or folder, `NAME:split`, or a file.
+
+    `SOURCE@PATTERN` takes the sentences whose `sent_id` matches, and `SOURCE@KEY=PATTERN` goes by another comment.
+    """
 
     treebank: Any = None  # one source or a list
     train: list[str] | None = None  # these three replace the treebank's own splits
     dev: list[str] | None = None
     test: list[str] | None = None
+    clean: list[str] = field(default_factory=list)  # the splits whose marked typing errors are mended
     release: str = "r2.17"
     url: str = "https://github.com/UniversalDependencies/{name}/archive/refs/tags/{release}.tar.gz"
     held_out: float = 0.1  # the share of the training data that serves as dev when there is none
     seed: int = 0  # of that split; apart from the run's seed, so that runs share one dev set
+
+
+class DataFile(NamedTuple):
+    path: Path
+    selector: str | None = None  # for `corpus.selection`
 
 
 def data_folder() -> Path:
@@ -40,24 +49,36 @@ def downloaded_release(folder: Path) -> str | None:
     return marker.read_text(encoding="utf-8").strip() if marker.is_file() else None
 
 
-def split_files(options: DataOptions, split: str, required: bool) -> list[Path]:
+def split_files(options: DataOptions, split: str, required: bool) -> list[DataFile]:
     """The files of one split. A treebank may lack a split that is not `required`."""
     named = getattr(options, split)
     if named is not None:
-        return [path for source in named for path in _files(source, split, options, required=True)]
+        return [file for source in named for file in source_files(source, split, options)]
     if options.treebank is None:
         return []
     sources = options.treebank if isinstance(options.treebank, list) else [options.treebank]
-    return [path for source in sources for path in _files(str(source), split, options, required)]
+    return [file for source in sources for file in source_files(str(source), split, options, required)]
+
+
+def source_files(source: str, split: str, options: DataOptions, required: bool = True) -> list[DataFile]:
+    """`split` holds unless the source names its own."""
+    name, selector = source, None
+    if "@" in source and not Path(_without_split(source)).expanduser().exists():  # a path may hold an @ too
+        name, selector = source.rsplit("@", 1)
+    return [DataFile(path, selector) for path in _files(name, split, options, required)]
+
+
+def _without_split(source: str) -> str:
+    return re.sub(f":({'|'.join(SPLITS)})$", "", source)
 
 
 def _files(source: str, split: str, options: DataOptions, required: bool) -> list[Path]:
-    if (path := Path(source).expanduser()).is_file():
-        return [path] if required else []
-    name, _, chosen = source.rpartition(":")
-    if chosen not in SPLITS:
-        name, chosen = source, split
-    elif not required:
+    for path in (Path(source).expanduser(), data_folder() / source):
+        if path.is_file():
+            return [path] if required else []
+    name = _without_split(source)
+    chosen = source[len(name) + 1 :] or split
+    if name != source and not required:
         return []
     folder = _locate(name, options)
     everything = sorted(folder.glob("*.conllu"))

@@ -40,9 +40,25 @@ def conditions_report(metrics: Mapping[str, Mapping[str, Summaries]]) -> str:
     lines = [f"{'F1':10}" + "".join(f" | {title:>{width}}" for title, width in zip(columns, widths, strict=True))]
     lines.append("-" * 10 + "".join("-+-" + "-" * width for width in widths))
     for metric in METRICS:
-        cells = [f"{100 * found['f1']:.2f}" if (found := column[metric]) else "-" for column in columns.values()]
+        cells = [_f1(column[metric]) for column in columns.values()]
         lines.append(f"{metric:10}" + "".join(f" | {cell:>{width}}" for cell, width in zip(cells, widths, strict=True)))
     return "\n".join(lines)
+
+
+def sets_report(metrics: Mapping[str, Mapping[str, Summaries]]) -> str:
+    """F1 with a line for each test set and condition."""
+    rows = [["Test set", "Input", "Size", *METRICS]]
+    for name, by_condition in metrics.items():
+        for condition, found in by_condition.items():
+            rows.append([name, condition, str((found["Words"] or {})["gold"]), *(_f1(found[m]) for m in METRICS)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(f"{cell:{'<' if i < 2 else '>'}{widths[i]}}" for i, cell in enumerate(row)) for row in rows
+    )
+
+
+def _f1(summary: Mapping[str, Any] | None) -> str:
+    return f"{100 * summary['f1']:.2f}" if summary else "-"
 
 
 def comparison_report(comparisons: Mapping[str, Comparison]) -> str:

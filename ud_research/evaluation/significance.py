@@ -1,5 +1,6 @@
 """The paired bootstrap over gold sentences."""
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -62,3 +63,16 @@ def compare(
         Comparison(float(a[i]), float(b[i]), float(b[i] - a[i]), tuple(x), tuple(y), tuple(z), float(p_values[i]))
         for i, (x, y, z) in enumerate(zip(*bounds, strict=True))
     ]
+
+
+def interval(counts: NDArray[np.int64], samples: int) -> tuple[float, float]:
+    """95% for the mean F1 of counts `[run, sentence, 4]`, from resampled sentences.
+
+    A few sentences can agree by chance, so it is never narrower than Wilson's interval for as many independent words.
+    """
+    low, high = np.quantile(resampled_f1(counts, samples).mean(axis=1), [LEVEL / 2, 1 - LEVEL / 2])
+    share, size = f1_of(counts.sum(axis=1)).mean(), max(1, counts[0, :, 1].sum())
+    square = NormalDist().inv_cdf(1 - LEVEL / 2) ** 2
+    middle = (size * share + square / 2) / (size + square)
+    reach = (square * (size * share * (1 - share) + square / 4)) ** 0.5 / (size + square)
+    return float(min(low, middle - reach)), float(max(high, middle + reach))

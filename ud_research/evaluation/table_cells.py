@@ -1,6 +1,7 @@
 """A table's figures, from its result files."""
 
 from dataclasses import dataclass
+from itertools import product
 from statistics import mean, stdev
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
-from ud_research.evaluation.significance import LEVEL, compare
+from ud_research.evaluation.mistakes import Mistakes
+from ud_research.evaluation.significance import LEVEL, compare, interval
 from ud_research.evaluation.table_plan import MEASURES, Row, TablePlan
 from ud_research.files import read_json
 
@@ -23,6 +25,7 @@ class Cell:
     deviation: float | None
     p_value: float | None = None
     gain: float = 0.0
+    interval: tuple[float, float] | None = None
 
     @property
     def is_significant(self) -> bool:
@@ -36,25 +39,25 @@ class Line:
     row: str
     condition: str
     cells: dict[str, Cell | str | None]
+    test_set: str | None  # in a table with several
 
 
 def table_lines(plan: TablePlan) -> list[Line]:
     baseline = next((row for row in plan.rows if row.name == plan.baseline), None)
-    results = {row.name: [_result(plan, row, seed) for seed in plan.seeds] for row in plan.rows}
+    results = {row.name: [_result(plan, row, seed) for seed in row.seeds] for row in plan.rows}
     lines = []
-    for row in plan.rows:
+    for tested, row in product(plan.tested, plan.rows):
         runs = results[row.name]
         if len({run["options_hash"] for run in runs}) > 1:
             raise InputError(
                 f"The seeds of the row {row.name} ran with different options: its experiment changed between them. "
                 f"Delete the older files in {plan.folder / 'results'}."
             )
-        compared = [run for name in {row.name, plan.baseline or row.name} for run in results[name]]
-        if any(_gold_of(run, plan) != _gold_of(runs[0], plan) for run in compared):
+        if any(_gold_of(run, tested) != _gold_of(runs[0], tested) for run in runs + results[(baseline or row).name]):
             raise InputError(
-                f"The row {row.name} was scored on other {plan.split} data than its other seeds or the baseline."
+                f"The row {row.name} was scored on other {tested} data than its other seeds or the baseline."
             )
-        for condition in plan.conditions:
+        for condition in row.conditions:
             cells: dict[str, Cell | str | None] = {}
             for column in plan.columns:
                 if column in MEASURES:
@@ -62,23 +65,45 @@ def table_lines(plan: TablePlan) -> list[Line]:
                     cells[heading] = _cell([figure(run) for run in runs])
                 elif column not in METRICS:
                     cells[column] = row.notes.get(column)
-                elif all(found := [run["metrics"][plan.split][condition][column] for run in runs]):
+                elif all(found := [run["metrics"][tested][condition][column] for run in runs]):
                     cell = cells[column] = _cell([100 * summary["f1"] for summary in found])
-                    if baseline and row is not baseline:
-                        first, second = (_counts(plan, side, condition, column) for side in (baseline, row))
-                        comparison = compare(first, second, _SAMPLES)[0]
-                        cell.p_value, cell.gain = comparison.p_value, 100 * comparison.difference
+                    _add_statistics(cell, plan, row, baseline, (tested, condition, column))
                 else:
                     cells[column] = None
-            lines.append(Line(row.name, condition, cells))
+            size = sum(file["words"] for file in runs[0]["run"]["data"][tested])
+            lines.append(Line(row.name, condition, cells, f"{tested} ({size:,} words)" if plan.sets else None))
     return lines
 
 
+def _add_statistics(cell: Cell, plan: TablePlan, row: Row, baseline: Row | None, key: tuple[str, str, str]) -> None:
+    if plan.intervals:
+        low, high = interval(_counts(plan, row, key), _SAMPLES)
+        cell.interval = 100 * low, 100 * high
+    if baseline and row is not baseline and key[1] in baseline.conditions:
+        comparison = compare(_counts(plan, baseline, key)[None], _counts(plan, row, key)[None], _SAMPLES)[0]
+        cell.p_value, cell.gain = comparison.p_value, 100 * comparison.difference
+
+
+def table_mistakes(plan: TablePlan) -> dict[str, dict[str, Mistakes]]:
+    """By test set and row, for each row's first seed and condition."""
+    results = [(row, row.conditions[0], _result(plan, row, row.seeds[0])) for row in plan.rows]
+    return {
+        name: {f"{row.name} ({condition})": result["mistakes"][name][condition] for row, condition, result in results}
+        for name in plan.errors
+    }
+
+
 def table_caption(plan: TablePlan) -> str:
-    runs = [_result(plan, row, seed)["run"] for row in plan.rows for seed in plan.seeds]
-    seeds = ", ".join(map(str, plan.seeds))
-    parts = [plan.caption, f"F1 on the {plan.split} split;"]
-    parts.append(f"mean ± standard deviation over seeds {seeds}." if len(plan.seeds) > 1 else f"seed {seeds}.")
+    runs = [_result(plan, row, seed)["run"] for row in plan.rows for seed in row.seeds]
+    parts = [plan.caption, "F1;" if plan.sets else f"F1 on the {plan.split} split;"]
+    seeds = sorted({tuple(row.seeds) for row in plan.rows}, key=lambda own: (-len(own), own))
+    described = (
+        f"mean ± standard deviation over seeds {', '.join(map(str, own))}" if len(own) > 1 else f"seed {own[0]}"
+        for own in seeds
+    )
+    parts.append(", or else ".join(described) + ".")
+    if plan.intervals:
+        parts.append("In brackets, 95% intervals.")
     if plan.baseline:
         parts.append(f"Bold is better and ↓ is worse than {plan.baseline} at p < {LEVEL}, by paired bootstrap.")
     machines = {
@@ -89,7 +114,7 @@ def table_caption(plan: TablePlan) -> str:
 
 
 def _cell(values: list[float]) -> Cell:
-    return Cell(mean(values), stdev(values) if len(values) > 1 else None)
+    return Cell(float(mean(values)), stdev(values) if len(values) > 1 else None)
 
 
 def _result(plan: TablePlan, row: Row, seed: int) -> dict[str, Any]:
@@ -102,23 +127,27 @@ def _result(plan: TablePlan, row: Row, seed: int) -> dict[str, Any]:
 
 def fits(result: dict[str, Any], plan: TablePlan, row: Row) -> bool:
     """Whether a result file's content is what the plan asks for this row."""
-    return result.get("overrides") == row.overrides and set(plan.conditions) <= set(
-        result["metrics"].get(plan.split, ())
+    return (
+        result.get("overrides") == row.overrides
+        and result.get("extras", {}) == plan.extras
+        and all(set(row.conditions) <= set(result["metrics"].get(name, ())) for name in plan.tested)
+        and all(row.conditions[0] in result["mistakes"][name] for name in plan.errors)
     )
 
 
-def _gold_of(result: dict[str, Any], plan: TablePlan) -> list[Any]:
-    return [(file["sha256"], file.get("held_out")) for file in result["run"]["data"][plan.split]]
+def _gold_of(result: dict[str, Any], tested: str) -> list[Any]:
+    keys = ("sha256", "held_out", "selected", "cleaned")
+    return [[file.get(key) for key in keys] for file in result["run"]["data"][tested]]
 
 
-def counts_key(split: str, condition: str, metric: str) -> str:
-    return f"{split}-{condition}-{metric}"
+def counts_key(tested: str, condition: str, metric: str) -> str:
+    return f"{tested}-{condition}-{metric}"
 
 
-def _counts(plan: TablePlan, row: Row, condition: str, metric: str) -> np.ndarray:
-    """`[1, seed, sentence, 4]`"""
+def _counts(plan: TablePlan, row: Row, key: tuple[str, str, str]) -> np.ndarray:
+    """`[seed, sentence, 3]`"""
     counts = []
-    for seed in plan.seeds:
+    for seed in row.seeds:
         with np.load(plan.result_file(row, seed).with_suffix(".npz")) as saved:
-            counts.append(saved[counts_key(plan.split, condition, metric)])
-    return np.stack(counts)[None].astype(np.int64)
+            counts.append(saved[counts_key(*key)])
+    return np.stack(counts).astype(np.int64)

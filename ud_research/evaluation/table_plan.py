@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,14 @@ import yaml
 
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
+from ud_research.evaluation.scoring import label_map
 from ud_research.files import open_text, value_hash
 
+_SHARED = {"overrides": [], "seeds": "0", "conditions": ["raw", "gold"]}  # what a row may also have of its own
 # Columns that describe the run: the heading of each, and its figure in a result file.
 MEASURES: dict[str, tuple[str, Callable[[dict[str, Any]], float]]] = {
     "minutes": ("Minutes", lambda result: result["seconds"] / 60),
+    "cpu_minutes": ("CPU minutes", lambda result: result["run"]["cpu_seconds"] / 60),
     "speed": ("1,000 words/s", lambda result: result["run"]["words_per_second"] / 1000),
     "pieces_per_word": ("Pieces a word", lambda result: result["run"]["tokenizer"]["pieces_per_word"]),
     "boundaries_inside_pieces": (
@@ -29,6 +32,14 @@ class Row:
     name: str
     overrides: list[str]
     notes: dict[str, str]  # text for columns that are not measured, such as the release
+    seeds: list[int]
+    conditions: list[str]
+
+
+@dataclass
+class TestSet:
+    source: str  # as in data.test
+    relabel: list[str]  # OLD=NEW
 
 
 @dataclass
@@ -36,12 +47,23 @@ class TablePlan:
     folder: Path
     rows: list[Row]
     columns: list[str] = field(default_factory=lambda: ["UPOS", "UAS", "LAS"])  # metrics, measures or notes
-    seeds: list[int] = field(default_factory=lambda: [0])
     split: str = "dev"
-    conditions: list[str] = field(default_factory=lambda: ["raw", "gold"])
+    sets: dict[str, TestSet] = field(default_factory=dict)  # by name: shown in place of the split
+    errors: list[str] = field(default_factory=list)  # the sets, or the split, whose errors are counted and plotted
+    intervals: bool = False
     baseline: str | None = None
     caption: str = ""
     page: str | None = None  # a Markdown file that shows the table between its markers
+
+    @property
+    def tested(self) -> list[str]:
+        return list(self.sets) or [self.split]
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        """What a result file must have been made with, besides its row's overrides."""
+        asked = {"sets": {name: asdict(own) for name, own in self.sets.items()}, "errors": self.errors}
+        return {key: value for key, value in asked.items() if value}
 
     def result_file(self, row: Row, seed: int) -> Path:
         slug = re.sub(r"\W+", "-", row.name.lower(), flags=re.ASCII).strip("-")
@@ -57,20 +79,25 @@ def read_plan(folder: Path) -> TablePlan:
         with open_text(path) as file:
             # Every value stays a string, so that a release 2.10 or a row called no is kept as typed.
             given = yaml.load(file, yaml.BaseLoader)
-        shared = _list(given.pop("overrides", []))
+        shared = {key: given.pop(key, default) for key, default in _SHARED.items()}
         rows = [_row(name, value, shared) for name, value in given.pop("rows").items()]
-        given |= {key: _list(given[key]) for key in ("columns", "conditions") if key in given}
-        seeds = [int(seed) for seed in _list(given.pop("seeds", "0"))]
-        plan = TablePlan(path.parent, rows, seeds=seeds, **given)
+        given |= {key: _list(given[key]) for key in ("columns", "errors") if key in given}
+        given["sets"] = {name: _test_set(value) for name, value in given.get("sets", {}).items()}
+        given["intervals"] = yaml.safe_load(given.get("intervals", "false")) is True
+        plan = TablePlan(path.parent, rows, **given)
     except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} is not a table ({error}). It needs rows, each a name with its overrides, and may have "
-            "overrides, columns, seeds, split, conditions, baseline, caption and page."
+            "overrides, columns, seeds, split, sets, errors, intervals, conditions, baseline, caption and page."
         ) from error
-    if not (rows and plan.conditions and seeds) or len(set(seeds)) < len(seeds):
+    if not rows or not all(row.conditions and 0 < len(row.seeds) == len(set(row.seeds)) for row in rows):
         raise InputError(f"{path} needs at least one row, condition and seed, and no seed twice.")
     if plan.baseline not in (None, *(row.name for row in rows)):
         raise InputError(f"{path}: the baseline {plan.baseline} is not one of the rows.")
+    if unknown := set(plan.errors) - set(plan.tested):
+        raise InputError(f"{path}: errors has {unknown.pop()}, which is none of {', '.join(plan.tested)}.")
+    for own in plan.sets.values():
+        label_map(own.relabel)
     for column in plan.columns:
         if column not in (*METRICS, *MEASURES) and not any(column in row.notes for row in rows):
             raise InputError(
@@ -87,6 +114,13 @@ def _list(value: Any) -> list[str]:
     return value
 
 
-def _row(name: str, value: Any, shared: list[str]) -> Row:
+def _row(name: str, value: Any, shared: dict[str, Any]) -> Row:
     notes = dict(value) if isinstance(value, dict) else {"overrides": value}
-    return Row(name, shared + _list(notes.pop("overrides", [])), notes)
+    overrides = _list(shared["overrides"]) + _list(notes.pop("overrides", []))
+    seeds, conditions = (_list(notes.pop(key, shared[key])) for key in ("seeds", "conditions"))
+    return Row(name, overrides, notes, [int(seed) for seed in seeds], conditions)
+
+
+def _test_set(value: Any) -> TestSet:
+    given: dict[str, Any] = value if isinstance(value, dict) else {"source": value}
+    return TestSet(**given | {"relabel": _list(given.get("relabel", []))})

@@ -26,6 +26,7 @@ class EncoderOptions:
     window: int = 128  # pieces read at once
     lr: float | None = None  # in fine-tuning; by default finetune.lr, lowered for large encoders
     frozen: bool = False
+    frozen_layers: int | None = None  # or only the embeddings and this many of the lowest layers
     cache: bool = False  # frozen: compute its output once, and keep it on disk while training
     mix_layers: bool = False  # a learnt mix of all layers in place of the last
     attention_layer: int | None = None  # adds this layer's attention, as a mean over heads, to the biaffine arcs
@@ -151,6 +152,15 @@ class Encoder(nn.Module):
     @property
     def is_traceable(self) -> bool:
         return self.model.config.model_type in _TRACEABLE and self.readout == Readout()
+
+    def freeze(self, layers: int) -> None:
+        """Keep the embeddings and the lowest `layers` as they are."""
+        count = self.model.config.num_hidden_layers
+        stack = next((m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == count), None)
+        if stack is None or layers > count:
+            raise InputError(f"encoder.frozen_layers is {layers}, and this encoder has no such layers to freeze.")
+        getattr(self.model, "embeddings", self.model.get_input_embeddings()).requires_grad_(False)
+        stack[:layers].requires_grad_(False)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """`[window, piece, width]`"""

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM, AutoTokenizer, PretrainedConfig
 
 from ud_research.errors import InputError
-from ud_research.files import read_json
+from ud_research.model.encoder_folder import read_reading
 from ud_research.model.encoders import OFFSET_POSITIONS, SHAPES, hidden_states, instantiate, longest_input, read_config
 
 MASK = "[MASK]"
@@ -46,8 +46,7 @@ def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str
     """A function that gives the likeliest pieces for each mask of a text."""
     if (run := Path(encoder).expanduser()).joinpath("run.json").is_file():
         encoder = run / "encoder"
-    variants = Path(encoder) / "variants.json"  # so that the text is read as it was in pretraining
-    folds = str.maketrans(read_json(variants) if variants.is_file() else {})
+    folds = str.maketrans(dict(read_reading(Path(encoder)).folds))
     config = read_config(encoder)
     model = instantiate(AutoModelForMaskedLM, config, encoder, None).eval()
     tokenizer = AutoTokenizer.from_pretrained(encoder, trust_remote_code=False)

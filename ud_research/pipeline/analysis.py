@@ -79,7 +79,8 @@ class Analysis:
         return Annotation(trees.is_start, lemmas, upos, xpos, feats, trees.heads, trees.relations, state.confidence)
 
     def _state(self, words: Words, with_confidence: bool) -> State:
-        inputs, pieces = self._featurizer.words(self._text, words), self._pieces
+        # A known sentence is parsed better alone than between its neighbours.
+        inputs, pieces = self._featurizer.words(self._text, words, words.known_edges), self._pieces
         outputs = [self._score("words", pieces[first], pieces[last], *rest) for first, last, *rest in inputs.groups]
         vectors = stitch(outputs, inputs.keep)
         return State(

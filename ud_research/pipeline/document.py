@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, overload
 
 from ud_research.corpus.sentence import Sentence, Word
 from ud_research.corpus.spacing import exact_text
-from ud_research.drawing.svg import tree_svg
-
-_SHOWN = 50  # trees in a notebook cell
+from ud_research.drawing.html import Gallery
+from ud_research.drawing.tree import Tree
 
 
 @dataclass
@@ -23,8 +22,14 @@ class Document:
     def __len__(self) -> int:
         return len(self.sentences)
 
-    def __getitem__(self, index: int) -> Sentence:
-        return self.sentences[index]
+    @overload
+    def __getitem__(self, index: int) -> Sentence: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Document": ...
+
+    def __getitem__(self, index: int | slice) -> "Sentence | Document":
+        return Document(self.sentences[index]) if isinstance(index, slice) else self.sentences[index]
 
     def __str__(self) -> str:
         return "".join(map(str, self.sentences))
@@ -39,8 +44,7 @@ class Document:
         return exact_text(self.sentences)
 
     def _repr_html_(self) -> str:
-        trees = "".join(f'<div style="overflow-x:auto">{tree_svg(s)}</div>' for s in self.sentences[:_SHOWN])
-        return trees + (f"<p>and {len(self) - _SHOWN} more sentences</p>" if len(self) > _SHOWN else "")
+        return Gallery(list(map(Tree, self.sentences)))._repr_html_()
 
 
 def _word_record(word: Word) -> dict[str, Any]:

@@ -106,7 +106,8 @@ class Featurizer:
         features = self.vocabulary.gap_features(gap_hashes(view, pieces, characters))
         return GapInputs(pieces.last[characters], pieces.first[following], features)
 
-    def words(self, text: Text, words: Words) -> WordInputs:
+    def words(self, text: Text, words: Words, edges: NDArray[np.int64] | None = None) -> WordInputs:
+        """The word layer reads the stretches between `edges` apart: by default, the passages."""
         view, pieces = text
         features = self.vocabulary.word_features(all_word_hashes(words))
         spaced = np.where(view.visible[words.last + 1], NO, YES) * self.vocabulary.has_spaces
@@ -115,7 +116,7 @@ class Featurizer:
         hints = np.stack([words.starts, 3 + np.append(words.starts[1:], YES), 6 + spaced], axis=1)
         first, last = pieces.first[words.first], pieces.last[words.last]
         size = self.settings.word_window
-        windows = plan_windows(words.edges, self.call_size, size, size // 16)
+        windows = plan_windows(words.edges if edges is None else edges, self.call_size, size, size // 16)
         groups = [WordGroup(first[i], last[i], features[i], hints[i], lengths) for i, lengths in windows.groups]
         return WordInputs(groups, windows.keep)
 

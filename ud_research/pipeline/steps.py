@@ -12,7 +12,7 @@ from ud_research.pipeline.marks import MARK, HiddenMarks
 from ud_research.pipeline.parsers import decoder
 from ud_research.pipeline.state import Annotation, Scorer
 from ud_research.pipeline.word_list import WordList
-from ud_research.pipeline.words import NO, UNKNOWN, YES, Words
+from ud_research.pipeline.words import NO, UNKNOWN, Words
 from ud_research.tokenization.view import View
 
 MAX_GIVEN_SENTENCE = 5_000  # words; the memory for arcs grows with the square
@@ -57,7 +57,7 @@ class Analyser:
 
 
 def _check_lengths(words: Words) -> None:
-    edges = np.append(np.flatnonzero(words.starts == YES), len(words.forms))
+    edges = words.known_edges
     longest = int(np.diff(edges).argmax())
     if (length := edges[longest + 1] - edges[longest]) > MAX_GIVEN_SENTENCE:
         opening = " ".join(words.forms[edges[longest] : edges[longest] + 8])

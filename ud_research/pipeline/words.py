@@ -34,6 +34,11 @@ class Words:
         self.starts[self.edges[:-1]] = YES
         self.spaces_known = np.ones(len(self.forms), np.bool_)
 
+    @property
+    def known_edges(self) -> NDArray[np.int64]:
+        """Of the passages, and of their sentences where those are known."""
+        return np.append(np.flatnonzero(self.starts == YES), len(self.forms))
+
 
 def words_between(
     view: View,

@@ -20,13 +20,14 @@ Lines = Callable[[], Iterator[str]]
 
 @dataclass
 class TokenizerOptions:
-    kind: str = "auto"  # char, byte, wordpiece, unigram, mecab; auto picks one from the data
-    vocab_size: int = 2000  # wordpiece, mecab, unigram: pieces beyond the single characters
+    kind: str = "auto"  # char, byte, wordpiece, unigram, mecab, word; auto picks one from the data
+    vocab_size: int = 2000  # wordpiece, mecab, unigram: pieces beyond the single characters; word: all
     book_size: int = 8000  # the vocab_size of recipe=book for this language
     max_piece_length: int = 4  # unigram
     segmented: bool = False  # unigram: learn from the treebank's words rather than from running text
     dictionary: str = "unidic_lite"  # mecab: that package, or the folder of any other UniDic
-    min_count: int = 1  # char: rarer characters are unknown
+    min_count: int = 1  # char, word: rarer ones are unknown
+    word_list: str | None = None  # word: a file with the vocabulary, one word a line, in place of the text's own
     han_variants: bool = True  # read variant characters as the form that the treebank uses
 
 
@@ -82,6 +83,14 @@ def _characters(options: TokenizerOptions, lines: Lines) -> Tokenizer:
     tokenizer = Tokenizer(models.BPE(_numbered(_alphabet(lines, options.min_count)), [], unk_token=_UNKNOWN))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     tokenizer.decoder = decoders.Fuse()
+    return tokenizer
+
+
+def _words(options: TokenizerOptions, lines: Lines) -> Tokenizer:
+    counts = Counter(word for line in lines() for word in line.split())
+    chosen = [word for word, count in counts.most_common(options.vocab_size) if count >= options.min_count]
+    tokenizer = Tokenizer(models.WordLevel(_numbered(list(counts) if options.word_list else chosen), _UNKNOWN))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     return tokenizer
 
 
@@ -152,4 +161,5 @@ _LEARNERS = {
     "wordpiece": _wordpiece,
     "unigram": _unigram,
     "mecab": _mecab_wordpiece,
+    "word": _words,
 }

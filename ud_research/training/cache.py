@@ -7,9 +7,9 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from ud_research import __version__
 from ud_research.files import replacing, value_hash
 from ud_research.training import ranks
+from ud_research.version import __version__
 
 
 class Cache:

@@ -26,10 +26,31 @@ _NO_EFFECT = {
 _POSITIVE = (
     "epochs", "max_steps", "batch_pieces", "batch_sentences",
     "lr", "width", "heads", "feed_forward", "arc_width", "relation_width",
-    "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
+    "tag_weight", "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
 )  # fmt: skip
-_NOT_NEGATIVE = ("seed", "workers", "layers", "overlap_length", "max_features", "uncertain", "weight_decay", "trees")
-_SHARES = ("dropout", "feature_dropout", "mask_rate", "warmup", "known_sentences", "known_tags", "lone_sentences")
+_NOT_NEGATIVE = (
+    "seed",
+    "workers",
+    "layers",
+    "overlap_length",
+    "max_features",
+    "uncertain",
+    "weight_decay",
+    "trees",
+    "frozen_layers",
+)
+_SHARES = (
+    "dropout",
+    "feature_dropout",
+    "mask_rate",
+    "warmup",
+    "known_sentences",
+    "known_tags",
+    "lone_sentences",
+    "final_rate",
+    "average",
+    "swaps",
+)
 
 
 @dataclass
@@ -84,6 +105,10 @@ class RunConfig:
         self.encoder.check()
         if self.encoder.attention_layer is not None and self.parser.kind != "biaffine":
             raise InputError("encoder.attention_layer is a feature of the biaffine parser only.")
+        if self.pretrain.lemmas and (self.init_from or set(self.stages) - {"tokenizer", "pretrain"}):
+            raise InputError("No parser can be built on lemmas. With pretrain.lemmas, pass 'stages=[pretrain]'.")
+        if self.tokenizer.word_list and self.tokenizer.kind != "word":
+            raise InputError("tokenizer.word_list is only read with tokenizer=word. Pass that too.")
         if self.init_from and (self.tagger.enabled or self.splitter.enabled):
             raise InputError("init_from keeps a model's tagger and splitter as they are, and cannot train new ones.")
 

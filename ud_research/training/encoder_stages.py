@@ -1,7 +1,6 @@
 """The stages that lead to an encoder: text, tokenizer and pretraining, each cached by content."""
 
 import logging
-import shutil
 import time
 from contextlib import nullcontext
 from copy import deepcopy
@@ -15,7 +14,9 @@ from transformers import PretrainedConfig
 from transformers.utils import cached_file
 
 from ud_research.corpus.splits import Split
-from ud_research.files import copy_folder, file_hash, read_json, replacing, value_hash, write_json
+from ud_research.errors import InputError
+from ud_research.files import copy_folder, file_hash, read_entries, read_json, replacing, value_hash, write_json
+from ud_research.model.encoder_folder import Reading, save_pretrained, write_reading
 from ud_research.model.encoders import longest_input, new_config, read_config, with_dropout
 from ud_research.model.masked_lm import MaskedLM
 from ud_research.tokenization.borrowing import fetch_tokenizer
@@ -50,6 +51,8 @@ class EncoderStages:
         self.fingerprints = {c.path: ranks.on_first(lambda c=c: c.fingerprint(self._cache.root)) for c in self._corpora}  # type: ignore[misc]
         if self._source:
             self.fingerprints[self._source] = self._encoder_hash(Path(self._source))
+        if listed := config.tokenizer.word_list:
+            self.fingerprints[listed] = file_hash(Path(listed).expanduser())
         self._train_text = self._text_of("train")
         self.folds = variant_folds("".join(self._train_text), config.tokenizer.han_variants)
 
@@ -98,18 +101,21 @@ class EncoderStages:
         if options.kind == "auto":
             options = replace(options, kind=choose_kind("".join(self._train_text), len(words)))
             log.info("Chose the %s tokenizer for this data.", options.kind)
+        if options.word_list:
+            words = ["_".join(entry.split()) for entry in read_entries(options.word_list)]
+            if not words:
+                raise InputError(f"The word list {options.word_list} is empty.")
+        from_words = bool(options.word_list) or (options.kind == "unigram" and options.segmented)
         text = self.text
 
         def build(folder: Path) -> None:
-            if options.kind == "unigram" and options.segmented:
+            if from_words:
                 lines = Viewer(self.folds)(words).passages()
                 train_tokenizer(options, lambda: iter(lines), folder)
             else:
                 train_tokenizer(options, lambda: known_text(text), folder)
 
-        return PieceTokenizer(
-            self._cache.get("tokenizer", [text.name, asdict(options), options.segmented and words], build)
-        )
+        return PieceTokenizer(self._cache.get("tokenizer", [text.name, asdict(options), from_words and words], build))
 
     def pretrain(self, target: Path, checkpoint: Path, loggers: list[Logger]) -> float | None:
         """Put a plain Hugging Face masked LM in `target`. If the cache had it, say how long it once took."""
@@ -146,9 +152,8 @@ class EncoderStages:
 
     def _save(self, model: MaskedLM, folder: Path, seconds: float) -> None:
         with replacing(folder) as partial:
-            model.model.save_pretrained(partial)
-            shutil.copytree(self.tokenizer.folder, partial, dirs_exist_ok=True)
-            write_json(partial / "variants.json", self.folds, indent=None)
+            save_pretrained(model.model, self.tokenizer, partial)
+            write_reading(partial, Reading(self.folds, self._config.pretrain.lemmas))
             write_json(partial / _COST, {"seconds": round(seconds, 1)})
 
     def starting_point(self, pretrained: Path) -> tuple[PretrainedConfig, str | Path | None, str | None]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
+from ud_research.corpus.sentence import TAG_COLUMNS
 from ud_research.corpus.splits import Split
 from ud_research.evaluation.metrics import evaluate, unannotated_metrics
 from ud_research.model.encoders import EncoderOptions, fine_tuning_rate
@@ -13,6 +14,7 @@ from ud_research.model.network import Batch, Network
 from ud_research.pipeline.conditions import predict
 from ud_research.pipeline.parser import Parser
 from ud_research.training import ranks
+from ud_research.training.averaging import EVERY, WeightAverage
 from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps
 from ud_research.training.fitting import Stage
 
@@ -46,6 +48,9 @@ class Finetuning(Stage):
         self.best: dict[str, Any] = {"metric": None, "score": -1.0, "step": 0}
         self.best_weights: dict[str, Tensor] = {}
         network.encoder.model.requires_grad_(not encoder.frozen)
+        if encoder.frozen_layers is not None:
+            network.encoder.freeze(encoder.frozen_layers)
+        self._average = WeightAverage(network, options.average)
         self._train_mode()
 
     def _train_mode(self) -> None:
@@ -53,7 +58,8 @@ class Finetuning(Stage):
         self.network.encoder.train(not self._encoder.frozen)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        return self.network(batch)
+        weights = dict.fromkeys(TAG_COLUMNS, self._options.tag_weight)
+        return {name: loss * weights.get(name, 1) for name, loss in self.network(batch).items()}
 
     def rates(self) -> list[tuple[list[nn.Parameter], float]]:
         body = self.network.encoder.model
@@ -62,8 +68,13 @@ class Finetuning(Stage):
         return [(list(body.parameters()), rate), ([p for p in self.parameters() if p not in own], self._options.lr)]
 
     def after_step(self) -> None:
-        if self.global_step not in self._checks:
-            return
+        if self.global_step % EVERY == 0 or self.global_step in self._checks:
+            self._average.update(self.global_step)
+        if self.global_step in self._checks:
+            with self._average.applied():
+                self._keep_if_best()
+
+    def _keep_if_best(self) -> None:
         self.network.eval()
         scores = self._check()
         self._train_mode()
@@ -79,6 +90,8 @@ class Finetuning(Stage):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["best"], checkpoint["best_weights"] = self.best, self.best_weights
+        checkpoint["average"] = self._average.values
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.best, self.best_weights = checkpoint["best"], checkpoint["best_weights"]
+        self._average.values = checkpoint["average"]

@@ -15,13 +15,18 @@ from ud_research.training.examples import Example, Targets
 from ud_research.training.frozen_vectors import FrozenVectors
 from ud_research.training.hardware import TrainerOptions
 from ud_research.training.passage_steps import Cut, PassageOptions, PassageSteps
+from ud_research.training.substitution import Substitutes
 
 _HIDDEN_SPACES = 0.1  # share of passages that do not tell the spaces, as `tokens` input cannot
 
 
 @dataclass
 class FinetuneOptions(PassageOptions):
-    lr: float = 4e-3
+    lr: float = 6e-3
+    final_rate: float = 0.3
+    average: float = 0.15  # the weights that are checked are a mean over about this share of the steps; 0 for none
+    swaps: float = 0.08  # phrases replaced by others from the training data, for each word
+    tag_weight: float = 0.4  # of the losses for lemmas, UPOS, XPOS and FEATS, against the others
     known_sentences: float = 0.4  # share of passages whose sentence boundaries the model is told
     known_tags: float = 0.1  # the same for tags and lemmas
     checks: int = 8  # of raw dev LAS; the best weights are kept
@@ -40,10 +45,14 @@ class FinetuningSteps(PassageSteps):
     ) -> None:
         super().__init__(data, featurizer, options, seed, trainer)
         self._options, self._targets, self._frozen = options, Targets(self.featurizer, parser), frozen
+        self._substitutes = Substitutes(self._sentences, 0 if frozen else options.swaps)
 
     def build(self, cuts: list[Cut], random: np.random.Generator) -> tuple[Batch, int]:
         featurizer, options = self.featurizer, self._options
-        passages = [passage if self._frozen else varied(passage, random) for passage in self.passages(cuts)]
+        passages = self.passages(cuts)
+        if not self._frozen:  # whose vectors are those of the text as it stands
+            swapped = (self._substitutes(own, first, random) for own, (first, _) in zip(passages, cuts, strict=True))
+            passages = [varied(passage, random) for passage in swapped]
         text = featurizer.text(featurizer.view([passage.text for passage in passages]))
         words = given_words(text.view, passages)
         states = (

@@ -94,8 +94,9 @@ class Stage(lightning.LightningModule):
         ]
         optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
         total, rising = self.total, max(1, round(self.schedule.warmup * self.total))
+        low = self.schedule.final_rate
         scheduler = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / rising, (total - step) / max(1, total - rising))
+            optimizer, lambda step: min((step + 1) / rising, low + (1 - low) * (total - step) / max(1, total - rising))
         )
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 

@@ -13,6 +13,7 @@ from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
 
 from ud_research.corpus.sentence import Sentence
 from ud_research.drawing.svg import tree_svg
+from ud_research.drawing.tree import Tree
 from ud_research.errors import InputError
 from ud_research.training import ranks
 
@@ -50,7 +51,7 @@ class Tracker:
             rows = [
                 [
                     s.text,
-                    wandb.Html(tree_svg(s), data_is_not_path=True),
+                    wandb.Html(tree_svg(Tree(s)), data_is_not_path=True),
                     wandb.Html(f"<pre>{escape(str(s))}</pre>", data_is_not_path=True),
                 ]
                 for s in sentences[: self._options.trees]

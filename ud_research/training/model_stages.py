@@ -1,15 +1,13 @@
 """The stages that learn from annotation: the stand-alone labellers, if any, and the network."""
 
 import logging
-import shutil
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import torch
 
 from ud_research.corpus.splits import Split
-from ud_research.files import replacing
+from ud_research.model.encoder_folder import save_pretrained
 from ud_research.model.encoders import Encoder, Readout, fine_tuning_rate, read_config
 from ud_research.model.labellers import LABELLERS, Labeller
 from ud_research.model.network import Network, NetworkOptions
@@ -81,12 +79,7 @@ class ModelStages:
             self._folder.checkpoint(name),
             self._tracker.loggers(name),
         )
-        ranks.on_first(lambda: self._save_labeller(labeller, self._folder.path / name))
-
-    def _save_labeller(self, labeller: Labeller, folder: Path) -> None:
-        with replacing(folder) as partial_folder:
-            labeller.model.save_pretrained(partial_folder)
-            shutil.copytree(self._featurizer.tokenizer.folder, partial_folder, dirs_exist_ok=True)
+        ranks.on_first(lambda: save_pretrained(labeller.model, self._featurizer.tokenizer, self._folder.path / name))
 
     def _network(self) -> Network:
         vocabulary, folder, options = self._featurizer.vocabulary, self._folder, self._config.encoder

@@ -21,6 +21,7 @@ from ud_research.training.steps import Schedule, Steps
 class PretrainOptions(Schedule):
     enabled: bool = True
     corpora: list[Any] = field(default_factory=list)  # besides the training split's text: see `Corpus`
+    lemmas: bool = False  # learn from sequences of lemmas, for `ud-research vectors`; no parser can follow
     drop_overlap: bool = True  # drop corpus lines that share a long run of characters with dev or test
     overlap_length: int | None = None  # by default 10 for Chinese, 20 for Japanese and 50 otherwise
     batch_pieces: int = 2048

@@ -64,6 +64,8 @@ class _Run:
     def __init__(self, config: RunConfig, folder: RunFolder) -> None:
         self.config, self.folder = config, folder
         self.splits: dict[str, Split] = read_splits(config.data)
+        if config.pretrain.lemmas:
+            self.splits = {name: split.as_lemmas() for name, split in self.splits.items()}
         self.data_record: dict[str, Any] = {name: split.records for name, split in self.splits.items()}
         self.start: tuple[Network, Featurizer] | EncoderStages
         if config.init_from:

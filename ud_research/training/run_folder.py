@@ -16,11 +16,11 @@ import torch
 import yaml
 from filelock import FileLock, Timeout
 
-from ud_research import __version__
 from ud_research.errors import InputError
 from ud_research.files import read_json, value_hash, write_json, write_text
 from ud_research.training import ranks
 from ud_research.training.config import RunConfig, identity
+from ud_research.version import __version__
 
 _PACKAGES = ("torch", "pytorch-lightning", "transformers", "tokenizers", "numpy", "hydra-core")
 _LOCK = ".lock"
@@ -62,12 +62,13 @@ class RunFolder:
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
-        """Add to the stage's wall time, which thus covers every launch."""
-        start = time.perf_counter()
+        """Add to the stage's wall time and to this process's CPU time, which thus cover every launch."""
+        start, cpu_start = time.perf_counter(), time.process_time()
         try:
             yield
         finally:
             seconds = self.record["seconds"]
+            self.record["cpu_seconds"] = round(self.record.get("cpu_seconds", 0) + time.process_time() - cpu_start, 1)
             self.note("seconds", seconds | {stage: round(seconds.get(stage, 0) + time.perf_counter() - start, 1)})
 
     def _claim(self, config: RunConfig, data: dict[str, Any]) -> dict[str, Any]:

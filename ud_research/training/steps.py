@@ -19,13 +19,14 @@ from ud_research.training.hardware import TrainerOptions
 
 @dataclass
 class Schedule:
-    """AdamW, with a rate that rises and then falls to zero in straight lines."""
+    """AdamW, with a rate that rises and then falls in straight lines."""
 
     epochs: int | None = None  # by default chosen from the size of the data
     max_steps: int | None = None  # ends a long schedule sooner, decay included
     batch_pieces: int = 1024  # in one step, over all devices
     batch_sentences: int | None = None  # in place of that: as many pieces as this many sentences have on average
     warmup: float = 0.06  # share of the steps
+    final_rate: float = 0.0  # at the last step, as a share of the highest
     weight_decay: float = 0.05
 
 
@@ -35,7 +36,7 @@ class Steps(Dataset[Any]):
     def __init__(
         self, schedule: Schedule, epochs: int, steps_per_epoch: int, seed: int, trainer: TrainerOptions
     ) -> None:
-        self.epochs, self.steps_per_epoch, self.seed, self.options = epochs, steps_per_epoch, seed, trainer
+        self.steps_per_epoch, self.seed, self.options = steps_per_epoch, seed, trainer
         self.total = min(epochs * steps_per_epoch, schedule.max_steps or epochs * steps_per_epoch)
         self.shards = ranks.world_size() * trainer.accumulate
         self._first_shard = ranks.rank() * trainer.accumulate

@@ -1,0 +1,9 @@
+# @package _global_
+# Thai, from a pretrained encoder.
+defaults: [base, _self_]
+
+name: th_base
+data:
+  treebank: UD_Thai-TUD
+encoder:
+  name: FacebookAI/xlm-roberta-base

@@ -1,0 +1,76 @@
+"""Redo Asahara and Kato's figures: python experiments/time_words/run.py [OVERRIDE ...]
+
+The overrides, such as trainer.threads=1, are for pretraining the lemma encoder.
+"""
+
+import csv
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+import ud_research
+from ud_research.files import write_text
+from ud_research.markup import csv_text
+from ud_research.vectors.corpus import VectorCorpus
+from ud_research.vectors.maps import grouped, layer_maps
+from ud_research.vectors.search import neighbour_agreement
+
+HERE = Path(__file__).parent
+WORK = Path("runs/time_words")
+SOURCES = ("UD_Japanese-GSD:train", "UD_Japanese-GSD:dev", "UD_Japanese-GSD:test", "UD_Japanese-Modern:test")
+Row = list[str | float]
+
+
+def tab_separated(name: str) -> list[list[str]]:
+    with (HERE / name).open(encoding="utf-8") as file:
+        return list(csv.reader(file, delimiter="\t"))
+
+
+def agreement(corpus: VectorCorpus, groups: dict[int, str], other_lemmas: bool = False) -> Row:
+    """The number of words, the share of the largest group, and the agreement in each layer."""
+    rows = np.array(sorted(groups))
+    labels = [groups[row] for row in rows]
+    apart = corpus.words["lemma"].take(rows).to_pylist() if other_lemmas else None
+    shares = [neighbour_agreement(corpus.vectors(layer, rows), labels, apart) for layer in corpus.layers]
+    return [len(rows), max(Counter(labels).values()) / len(rows), *shares]
+
+
+def study(name: str, corpus: VectorCorpus, times: dict[str, str], senses: list[list[str]]) -> list[Row]:
+    groups = grouped(corpus, times, None)
+    layer_maps(corpus, groups, corpus.layers[1:], forms=False, most=2000).save(HERE / f"{name}-layers.png")
+    layer_maps(corpus, groups, [-1], forms=True, most=2000).save(HERE / f"{name}-forms.png")
+    results: list[Row] = [[name, "past, present, future", *agreement(corpus, groups, other_lemmas=True)]]
+    for word in dict.fromkeys(line[2] for line in senses):
+        groups = {corpus.row_of(sent_id, int(number)): sense for sent_id, number, own, sense in senses if own == word}
+        results.append([name, f"senses of {word}", *agreement(corpus, groups)])
+        shown = corpus.layers[1:] if len(corpus.layers) <= 5 else corpus.layers[3::3]
+        letters = {"先": "saki", "前": "mae"}[word]
+        layer_maps(corpus, groups, shown, forms=False, most=2000).save(HERE / f"{name}-{letters}.png")
+    return results
+
+
+def main() -> None:
+    times = {line[0]: line[1] for line in tab_separated("time_words.tsv")}
+    senses = tab_separated("senses.tsv")[1:]
+    wanted = {*times, *(line[2] for line in senses)}
+    sentences = [
+        s for source in SOURCES for s in ud_research.read(source) if any({w.form, w.lemma} & wanted for w in s)
+    ]
+    lemma_run = ud_research.train(
+        "+experiment=lemma_lm", "data.treebank=UD_Japanese-GSD", f"run_dir={WORK / 'lemma_lm'}", *sys.argv[1:]
+    )
+    results = []
+    for name, encoder in {"lemmas": lemma_run.folder, "mbert": "google-bert/bert-base-multilingual-cased"}.items():
+        if not (WORK / name).is_dir():
+            ud_research.export_vectors(str(encoder), sentences, WORK / name, layers=None)
+        results += study(name, ud_research.load_vectors(WORK / name), times, senses)
+    layers = [f"layer_{layer}" for layer in range(max(map(len, results)) - 4)]
+    header = ["encoder", "groups", "words", "largest_group", *layers]
+    write_text(HERE / "agreement.csv", csv_text([header, *(row + [""] * (len(header) - len(row)) for row in results)]))
+    print(f"{len(sentences)} sentences. The figures and agreement.csv are in {HERE}.")
+
+
+if __name__ == "__main__":
+    main()

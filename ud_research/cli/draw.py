@@ -1,0 +1,32 @@
+"""`ud-research draw`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from ud_research.corpus.reading import read_file
+from ud_research.corpus.selection import selected
+from ud_research.drawing.formats import pictures
+from ud_research.drawing.tree import titled
+from ud_research.errors import InputError
+from ud_research.files import open_output
+
+_BY_SUFFIX = {".svg": "svg", ".html": "html", ".htm": "html", ".tex": "tikz", ".txt": "tree", "": "tree"}
+
+
+def main(arguments: Namespace) -> None:
+    kind = arguments.format or _BY_SUFFIX.get(Path(arguments.output or "").suffix.lower())
+    if kind is None:
+        raise InputError(f"Trees are drawn as .svg, .html, .tex or .txt. For {arguments.output}, pass --format.")
+    sentences = read_file(arguments.file, arguments.encoding)
+    if arguments.system:
+        from ud_research.inspection.differences import differing_trees
+
+        system = read_file(arguments.system, arguments.encoding)
+        trees = list(differing_trees(sentences, system, selector=arguments.select))
+        if not trees:
+            print("The words, sentences, UPOS and trees do not differ.", file=sys.stderr)
+    else:
+        trees = list(map(titled, selected(sentences, arguments.select) if arguments.select else sentences))
+    with open_output(arguments.output, filter(None, [arguments.file, arguments.system])) as output:
+        output.writelines(pictures(trees, kind))

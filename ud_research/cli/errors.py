@@ -1,0 +1,29 @@
+"""`ud-research errors`."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from ud_research.corpus.reading import read_file
+from ud_research.errors import InputError
+from ud_research.evaluation.scoring import label_map
+from ud_research.inspection.comparison import Comparison
+
+
+def main(arguments: Namespace) -> None:
+    files = arguments.files
+    names = [name.strip() for name in arguments.names.split(",")] if arguments.names else _short_names(files)
+    if len(set(names)) != len(files) or len(names) != len(files):
+        raise InputError(f"The {len(files)} systems need {len(files)} different names: pass --names A,B")
+    gold = read_file(arguments.gold, arguments.encoding)
+    systems = {name: read_file(file, arguments.encoding) for name, file in zip(names, files, strict=True)}
+    Comparison(gold, systems, label_map(arguments.relabel)).save(arguments.output, arguments.plots)
+    print(f"Saved in {arguments.output}")
+
+
+def _short_names(files: list[str]) -> list[str]:
+    """The files' names, or else what tells their paths apart, such as the run."""
+    if len(set(stems := [Path(file).stem for file in files])) == len(files):
+        return stems
+    parts = [Path(os.path.abspath(file)).parts for file in files]
+    return ["/".join(part for part in own if not all(part in other for other in parts)) for own in parts]

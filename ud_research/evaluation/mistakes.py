@@ -1,0 +1,88 @@
+"""What a system made of each gold word, and counts of its errors by kind."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, TypedDict
+
+from ud_research.corpus.sentence import Sentence, Word
+from ud_research.evaluation.alignment import Layout, align
+
+_FARTHEST = 10
+DISTANCES = ("root", *map(str, range(1, _FARTHEST)), f"{_FARTHEST}+")
+NO_WORD = "(no word)"
+
+
+class Verdict(NamedTuple):
+    gold: Word
+    system: Word | None  # None where the words were cut otherwise
+    head_is_right: bool
+
+    @property
+    def wrong(self) -> frozenset[str]:
+        """The columns that differ, of those that the gold word has. Subtypes do not count."""
+        gold, system = self.gold, self.system
+        if system is None:
+            return frozenset({"form"})
+        differs = {
+            "upos": gold.upos not in ("_", system.upos),
+            "head": gold.head is not None and not self.head_is_right,
+            "deprel": gold.deprel != "_" and relation(gold) != relation(system),
+        }
+        return frozenset(column for column in differs if differs[column])
+
+
+class Mistakes(TypedDict):
+    """JSON values. The rates are lists of words, wrong heads, and wrong heads or relations."""
+
+    distance: dict[str, list[int]]
+    relation: dict[str, list[int]]
+    predicted: dict[str, int]  # how often the system used each relation
+    upos: dict[str, dict[str, int]]  # by gold label, then by predicted label
+    deprel: dict[str, dict[str, int]]
+
+
+def relation(word: Word) -> str:
+    return word.deprel.partition(":")[0]
+
+
+def verdicts(gold: Layout, system: Layout) -> list[Verdict]:
+    """One for each gold word, by the alignment that the metrics use."""
+
+    def head(side: Layout, index: int) -> int:
+        return int(side.sentence_edges[side.sentence_of[index]]) + (side.words[index].head or 0) - 1
+
+    result = [Verdict(word, None, False) for word in gold.words]
+    matches = align(gold, system).tolist()
+    for index, match in enumerate(matches):
+        if match >= 0:
+            wanted, found = gold.words[match], system.words[index]
+            if wanted.head and found.head:
+                result[match] = Verdict(wanted, found, matches[head(system, index)] == head(gold, match))
+            else:
+                result[match] = Verdict(wanted, found, wanted.head == found.head == 0)
+    return result
+
+
+def count_mistakes(gold: Sequence[Sentence], system: Sequence[Sentence]) -> Mistakes:
+    """Over gold words. One that the system did not find is wrong in everything."""
+    by_distance, by_relation = (defaultdict[str, list[int]](lambda: [0, 0, 0]) for _ in range(2))
+    tags, relations = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
+    for wanted, found, head_is_right in verdicts(Layout(gold), Layout(system)):
+        if wanted.upos != "_":
+            tags[wanted.upos][found.upos if found else NO_WORD] += 1
+        if wanted.head is None:
+            continue
+        predicted = relation(found) if found else NO_WORD
+        relations[relation(wanted)][predicted] += 1
+        distance = DISTANCES[wanted.head and min(abs(wanted.head - wanted.id), _FARTHEST)]
+        for counts in (by_distance[distance], by_relation[relation(wanted)]):
+            counts[0] += 1
+            counts[1] += not head_is_right
+            counts[2] += not head_is_right or predicted != relation(wanted)
+    return Mistakes(
+        distance={name: by_distance[name] for name in DISTANCES if name in by_distance},
+        relation=dict(sorted(by_relation.items(), key=lambda item: (-item[1][0], item[0]))),
+        predicted=dict(Counter(relation(word) for sentence in system for word in sentence if word.head is not None)),
+        upos={label: dict(counts) for label, counts in tags.items()},
+        deprel={label: dict(counts) for label, counts in relations.items()},
+    )

@@ -1,0 +1,1 @@
+"""Where systems go wrong: counts, plots, and trees side by side."""

@@ -1,0 +1,1 @@
+"""Contextual vectors of words and sentences: writing, searching and plotting them."""

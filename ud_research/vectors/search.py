@@ -1,0 +1,69 @@
+"""The words whose vectors are nearest to that of a word in context."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ud_research.corpus.sentence import Sentence, Word
+from ud_research.errors import InputError
+from ud_research.vectors.store import Store
+
+
+class Neighbour(NamedTuple):
+    similarity: float  # the cosine
+    sent_id: str
+    word_id: int
+    context: str
+
+
+def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def nearest(store: Store, query: str | tuple[str, int], layer: int, top: int, among: list[str]) -> list[Neighbour]:
+    """`query` is a sentence with one word in brackets, or an exported word's `sent_id` and id."""
+    rows = store.rows_with(among) if among else np.arange(len(store.words))
+    if isinstance(query, str):
+        vector = _in_context(store, query, layer)
+    else:
+        own = store.row_of(*query)
+        vector, rows = store.vectors(layer, np.array([own]))[0], rows[rows != own]
+    cosines = np.concatenate([unit_length(part) @ unit_length(vector) for part in store.parts(layer)])
+    best = rows[np.argsort(-cosines[rows], kind="stable")[:top]]
+    return [
+        Neighbour(float(cosines[row]), word["sent_id"], word["word_id"], store.context(row))
+        for row, word in zip(best.tolist(), store.words.take(best).to_pylist(), strict=True)
+    ]
+
+
+def neighbour_agreement(
+    vectors: NDArray[np.float32], labels: Sequence[str], apart: Sequence[str] | None = None
+) -> float:
+    """The share of words whose nearest neighbour has their label. Words that are equal in `apart` are no neighbours.
+
+    Equally near ones share the vote.
+    """
+    names, keys = np.array(labels), np.arange(len(labels)) if apart is None else np.array(apart)
+    cosines = np.where(keys[:, None] == keys, -np.inf, unit_length(vectors) @ unit_length(vectors).T)
+    is_nearest = cosines >= cosines.max(axis=1, keepdims=True) - 1e-6
+    return float(((is_nearest & (names[:, None] == names)).sum(axis=1) / is_nearest.sum(axis=1)).mean())
+
+
+def _in_context(store: Store, text: str, layer: int) -> NDArray[np.float32]:
+    found = re.fullmatch(r"([^\[\]]*)\[([^\[\]]*[^\[\]\s][^\[\]]*)\]([^\[\]]*)", text)
+    if not found:
+        raise InputError("Put exactly one word of the query in brackets, as in: the [bank] of the river")
+    from ud_research.vectors.encoding import SentenceEncoder  # a search for an exported word needs no torch
+
+    # The word's pieces are found by its characters, so the stretches on both sides can stand as one word each.
+    before, word, after = found.groups()
+    parts = [(before, before[-1:].isspace()), (word, after[:1].isspace()), (after, False)]
+    words = [
+        Word(number, part.strip(), misc="_" if spaced or store.settings["lemmas"] else "SpaceAfter=No")
+        for number, (part, spaced) in enumerate((item for item in parts if item[0].strip()), 1)
+    ]
+    encoded = SentenceEncoder(store.settings["encoder"])([Sentence(words)], [store.layer(layer)], False, False)
+    return encoded.words[int(bool(before.strip())), 0]
