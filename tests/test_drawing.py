@@ -47,7 +47,7 @@ def test_the_tikz_compiles():
 
 def test_arcs_that_share_a_stretch_have_different_heights_and_room_for_their_labels():
     for sentence in toy.sentences(20):
-        centres, _, levels = places(sentence)
+        centres, _, levels, _ = places(sentence)
         arcs = [(*sorted((word.id, word.head)), word) for word in sentence if word.head]
         for left, right, word in arcs:
             assert centres[right - 1] - centres[left - 1] > text_width(word.deprel, LABEL_SIZE)

@@ -12,4 +12,5 @@ pretrain: {epochs: 3, batch_sentences: 64, mask_rate: 0.15, lr: 2e-4}
 tagger: {enabled: true, epochs: 3, batch_sentences: 64}
 splitter: {epochs: 3, batch_sentences: 64}
 words: {max_features: 0}
-finetune: {epochs: 10, batch_sentences: 64, lr: 2e-3, checks: 2}
+finetune:
+  {epochs: 10, batch_sentences: 64, lr: 2e-3, checks: 2, mask_rate: 0.15, final_rate: 0, average: 0, swaps: 0, tag_weight: 1}

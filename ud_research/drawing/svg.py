@@ -16,7 +16,7 @@ def _text(x: float, y: float, text: str, size: int, colour: str, more: str = "")
 
 def _drawing(tree: Tree) -> tuple[str, float, float]:
     """The elements, their width and their height. A marked arc is dashed as well as red, and marked text is bold."""
-    centres, width, levels = places(tree.sentence)
+    centres, width, levels, shifts = places(tree.sentence)
     base = _TITLE * bool(tree.title) + _LEVEL * max(levels.values(), default=0) + 16
     parts = [_text(4, 14, tree.title, 12, _TAG, ' text-anchor="start"')] if tree.title else []
     labels = []  # drawn last, over any arc that crosses them
@@ -37,7 +37,7 @@ def _drawing(tree: Tree) -> tuple[str, float, float]:
         line = f"M{source:.0f} {base}V{top}H{x:.0f}V{base}" if word.head else f"M{x:.0f} {top}V{base}"
         stroke = f'stroke="{_MARKED}" stroke-dasharray="6 2"' if tree.is_marked(word.id, "head") else f'stroke="{_ARC}"'
         parts.append(f'<path d="{line}m-3 -6l3 6l3 -6" fill="none" {stroke}/>')
-        labels.append(column(word.id, "deprel", (source + x) / 2, top - 4, LABEL_SIZE, _ARC))
+        labels.append(column(word.id, "deprel", (source + x) / 2 + shifts.get(word.id, 0), top - 4, LABEL_SIZE, _ARC))
     return "".join(parts + labels), max(width, text_width(tree.title, 12) + 8), base + 52
 
 

@@ -1,5 +1,6 @@
 """Trees for LaTeX, drawn with the package tikz-dependency."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -13,12 +14,13 @@ _LATIN_1 = 0x100  # pdfLaTeX reads the letters below this
 
 
 def _text(text: str) -> str:
-    return latex_text(printable(text)).replace(r"\&", r"\symbol{38}")  # the package takes \& to end a cell
+    """The package takes an escaped & to end a cell, and TeX would join -- and the like into one sign."""
+    return re.sub(r"([-'`,])(?=\1)", r"\1{}", latex_text(printable(text))).replace(r"\&", r"\symbol{38}")
 
 
 def _picture(tree: Tree) -> str:
     words = tree.sentence.words
-    centres, _, levels = places(tree.sentence)
+    centres, _, levels, shifts = places(tree.sentence)
 
     def column(number: int, name: str) -> str:
         text = _text(getattr(words[number - 1], name))
@@ -36,12 +38,14 @@ def _picture(tree: Tree) -> str:
         "".join(rf"{form} \&[{_POINT * gap:.0f}pt] " for form, gap in zip(forms, gaps, strict=False)) + forms[-1]
     )
     tags = r" \& ".join(rf"\makebox[0pt]{{\scriptsize {column(word.id, 'upos')}}}" for word in words)
-    lines = [r"\begin{dependency}[edge slant=0pt, edge horizontal padding=0pt]"]
+    lines = [r"\begin{dependency}[edge slant=0pt, edge horizontal padding=3pt]"]
     lines += [r"\begin{deptext}[nodes={inner xsep=0pt}]", first_row + r" \\", tags + r" \\", r"\end{deptext}"]
     for word in words:
         if word.head is not None:
             style = f"edge height={_LEVEL * levels[word.id]}pt"
             style += ", edge style={red, dashed}" * tree.is_marked(word.id, "head")
+            if shift := shifts.get(word.id):  # not xshift, which adds up, as the package reads these options twice
+                style += f", label style={{reset cm, xshift={_POINT * shift:.0f}pt}}"
             opening = rf"\depedge[{style}]{{{word.head}}}" if word.head else rf"\deproot[{style}]"
             lines.append(f"{opening}{{{word.id}}}{{{column(word.id, 'deprel')}}}")
     if title := _text(tree.title):
@@ -57,7 +61,7 @@ def tikz_document(trees: Iterable[Tree]) -> Iterator[str]:
         fallbacks = ", ".join(f'"{family}:mode=harf;"' for family in families_for(unusual).names)
         yield "% Compile with lualatex.\n\\usepackage{fontspec}\n"
         yield f'\\directlua{{luaotfload.add_fallback("others", {{{fallbacks}}})}}\n'
-        yield "\\setmainfont{Latin Modern Roman}[RawFeature={fallback=others}]\n"
+        yield "\\setmainfont{Latin Modern Roman}[Ligatures=TeXOff, RawFeature={fallback=others}]\n"
     else:
         yield "\\usepackage[T1]{fontenc}\n"
     yield f"\\begin{{document}}\n{pictures}\\end{{document}}\n"

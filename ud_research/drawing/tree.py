@@ -48,6 +48,7 @@ class Places(NamedTuple):
     centres: list[float]  # of each word
     width: float
     levels: dict[int, int]  # of each word's arc, from 1. The root's is the highest.
+    shifts: dict[int, float]  # of each arc's label from its middle, to keep clear of arcs that cross it
 
 
 def places(sentence: Sentence) -> Places:
@@ -67,4 +68,14 @@ def places(sentence: Sentence) -> Places:
     for number, (before, own) in enumerate(pairwise([0.0, *widths]), 1):
         under_labels = (centres[left] + label for left, label in ending_at.get(number, ()))
         centres.append(max([centres[-1] + (before + own) / 2, *under_labels]) + _GAP)
-    return Places(centres[1:], centres[-1] + widths[-1] / 2 + _GAP, levels)
+
+    tallest = [0] * len(centres)  # of the lines that rise from each word
+    for word in sentence:
+        for end in (word.id, word.head) if word.head is not None else ():
+            tallest[end] = max(tallest[end], levels[word.id])
+    shifts = {}
+    for _, left, right, number in arcs:
+        posts = [centres[left], *(centres[i] for i in range(left + 1, right) if tallest[i] > levels[number])]
+        start, end = max(pairwise([*posts, centres[right]]), key=lambda pair: pair[1] - pair[0])
+        shifts[number] = round((start + end - centres[left] - centres[right]) / 2)
+    return Places(centres[1:], centres[-1] + widths[-1] / 2 + _GAP, levels, shifts)

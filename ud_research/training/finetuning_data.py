@@ -23,6 +23,7 @@ _HIDDEN_SPACES = 0.1  # share of passages that do not tell the spaces, as `token
 @dataclass
 class FinetuneOptions(PassageOptions):
     lr: float = 6e-3
+    mask_rate: float = 0.1
     final_rate: float = 0.3
     average: float = 0.15  # the weights that are checked are a mean over about this share of the steps; 0 for none
     swaps: float = 0.08  # phrases replaced by others from the training data, for each word
