@@ -1,5 +1,5 @@
 # @package _global_
-# English, from the treebank alone.
+# English, from the treebank alone, which is large enough to gain from a wider word layer.
 defaults:
   - _self_
   - /recipe: joint
@@ -8,3 +8,5 @@ defaults:
 name: en_mini
 data:
   treebank: UD_English-EWT
+words: {width: 160}
+finetune: {mask_rate: 0.05}

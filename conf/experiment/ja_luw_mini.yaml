@@ -8,3 +8,4 @@ defaults:
 name: ja_luw_mini
 data:
   treebank: UD_Japanese-GSDLUW
+finetune: {epochs: 14}

@@ -8,3 +8,4 @@ defaults:
 name: ja_mini
 data:
   treebank: UD_Japanese-GSD
+finetune: {epochs: 14}

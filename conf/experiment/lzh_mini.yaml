@@ -10,5 +10,5 @@ data:
   treebank: UD_Classical_Chinese-Kyoto
 encoder:
   window: 64
-finetune:
-  passage_words: 48
+words: {dropout: 0.33}
+finetune: {passage_words: 48, mask_rate: 0.1, swaps: 0.08}

@@ -23,14 +23,14 @@ _HIDDEN_SPACES = 0.1  # share of passages that do not tell the spaces, as `token
 @dataclass
 class FinetuneOptions(PassageOptions):
     lr: float = 6e-3
-    mask_rate: float = 0.1
+    mask_rate: float = 0.08
     final_rate: float = 0.3
     average: float = 0.15  # the weights that are checked are a mean over about this share of the steps; 0 for none
-    swaps: float = 0.08  # phrases replaced by others from the training data, for each word
+    swaps: float = 0.06  # phrases replaced by others from the training data, for each word
     tag_weight: float = 0.4  # of the losses for lemmas, UPOS, XPOS and FEATS, against the others
     known_sentences: float = 0.4  # share of passages whose sentence boundaries the model is told
     known_tags: float = 0.1  # the same for tags and lemmas
-    checks: int = 8  # of raw dev LAS; the best weights are kept
+    checks: int = 4  # of raw dev LAS; the best weights are kept
 
 
 class FinetuningSteps(PassageSteps):

@@ -26,7 +26,7 @@ class PassageOptions(Schedule):
 
 def default_epochs(words: int) -> int:
     """Ten times the data gets about three times the work."""
-    return int(np.clip(round(40 * (50_000 / words) ** 0.5), 3, 150))
+    return int(np.clip(round(45 * (50_000 / words) ** 0.5), 3, 150))
 
 
 class PassageSteps(Steps):

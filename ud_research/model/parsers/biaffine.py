@@ -25,7 +25,7 @@ _FARTHEST = _DISTANCES[-1]
 class Options(ParserOptions):
     arc_width: int = 96
     relation_width: int = 64
-    dropout: float = 0.2
+    dropout: float = 0.15
     is_joint: ClassVar[bool] = True
 
 
