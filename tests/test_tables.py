@@ -4,9 +4,10 @@ import subprocess
 
 import pytest
 import yaml
-from helpers import ROOT, read, tiny
+from helpers import ROOT, configure, read, tiny
 
 from ud_research.cli.main import main
+from ud_research.evaluation.table_plan import read_plan
 
 AWKWARD = "=1+1 <script> a_b&c | 50% {x}"
 
@@ -94,3 +95,12 @@ def test_a_table_on_several_test_sets_with_intervals_and_errors(treebank, tmp_pa
     ]
     assert all(float(line["low"]) <= float(line["value"]) < float(line["high"]) for line in lines)
     assert ",det," not in (tmp_path / "errors" / "relation.csv").read_text()
+
+
+def test_every_shipped_experiment_and_row_is_a_valid_config():
+    presets = [[f"+experiment={path.stem}"] for path in ROOT.glob("conf/experiment/*.yaml")]
+    rows = [row.overrides for path in ROOT.glob("experiments/**/table.yaml") for row in read_plan(path).rows]
+    for overrides in dict.fromkeys(map(tuple, presets + rows)):
+        config = configure(overrides)
+        config.check()
+        assert config.name == overrides[0].removeprefix("+experiment=")

@@ -16,7 +16,7 @@ from ud_research.evaluation.report import conditions_report, sets_report
 from ud_research.evaluation.scoring import label_map
 from ud_research.files import write_json
 from ud_research.loading import load_parser
-from ud_research.pipeline.conditions import check_conditions, score_split
+from ud_research.pipeline.conditions import check_conditions, predict_split, score_split
 
 
 @dataclass
@@ -44,6 +44,7 @@ def task(composed: DictConfig) -> None:
     if not config.splits or set(config.splits) - set(SPLITS):
         raise InputError(f"splits is a list of {', '.join(SPLITS)}.")
     check_conditions(config.conditions)
+    relabel = label_map(config.relabel)
     output = Path(config.output_dir).expanduser() if config.output_dir else None
     if output and (output / "metrics.json").exists():
         raise InputError(f"{output} already holds results. Choose another output_dir.")
@@ -56,7 +57,7 @@ def task(composed: DictConfig) -> None:
         raise InputError("Name the data to score: data.treebank=NAME_OR_FOLDER, data.test=[FILE] or sets=[A,B]")
     predictions = output and output / "predictions"
     metrics = {
-        name: score_split(parser, name, split, config.conditions, predictions, label_map(config.relabel))
+        name: score_split(name, split, predict_split(parser, split, config.conditions), predictions, relabel)
         for name, split in splits.items()
     }
     if output:

@@ -20,7 +20,7 @@ from ud_research.evaluation.table_cells import counts_key
 from ud_research.evaluation.table_plan import Row, TablePlan
 from ud_research.files import read_json, replacing, value_hash, write_json
 from ud_research.loading import load_parser
-from ud_research.pipeline.conditions import prediction_file, score_split
+from ud_research.pipeline.conditions import predict_split, prediction_file, score_split
 from ud_research.training.config import RunConfig, identity
 from ud_research.training.run import train
 
@@ -55,6 +55,8 @@ def _config(plan: TablePlan, row: Row, seed: int, overrides: Sequence[str]) -> R
     # All tables share one sweep, so a run that two of them need is made once.
     config.seed, config.sweep, config.run_dir = seed, "tables", None
     config.evaluate.splits, config.evaluate.conditions = [plan.split], row.conditions
+    if plan.sets and "speed" not in plan.columns:  # which is timed when a split is scored
+        config.evaluate.splits = []
     config.check()
     return config
 
@@ -67,7 +69,12 @@ def _keep(plan: TablePlan, row: Row, seed: int, run_config: RunConfig, folder: P
         splits = {name: read_test_set(own.source, run_config.data) for name, own in plan.sets.items()}
         run["data"] = run["data"] | {name: split.records for name, split in splits.items()}
         maps = {name: label_map(own.relabel) for name, own in plan.sets.items()}
-        metrics = {n: score_split(parser, n, splits[n], row.conditions, predictions, maps[n]) for n in splits}
+        by_source = {own.source: splits[name] for name, own in plan.sets.items()}
+        predicted = {source: predict_split(parser, split, row.conditions) for source, split in by_source.items()}
+        metrics = {
+            name: score_split(name, splits[name], predicted[own.source], predictions, maps[name])
+            for name, own in plan.sets.items()
+        }
     else:
         metrics = read_json(folder / "metrics.json") if (folder / "metrics.json").is_file() else {}
         splits, maps = read_splits(run_config.data) if plan.errors else {}, {plan.split: {}}

@@ -44,8 +44,8 @@ def _picture(tree: Tree) -> str:
         if word.head is not None:
             style = f"edge height={_LEVEL * levels[word.id]}pt"
             style += ", edge style={red, dashed}" * tree.is_marked(word.id, "head")
-            if shift := shifts.get(word.id):  # set, not appended, since the package reads these options twice
-                style += f", /tikz/every node/.style={{xshift={_POINT * shift:.0f}pt}}"
+            if shift := shifts.get(word.id):  # halved, since the package applies an edge's options twice
+                style += f", label style={{xshift={_POINT * shift / 2:.1f}pt}}"
             opening = rf"\depedge[{style}]{{{word.head}}}" if word.head else rf"\deproot[{style}]"
             lines.append(f"{opening}{{{word.id}}}{{{column(word.id, 'deprel')}}}")
     if title := _text(tree.title):

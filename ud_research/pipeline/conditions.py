@@ -32,19 +32,21 @@ def predict(parser: Parser, gold: Sequence[Paragraph], condition: str) -> list[S
     return list(parser.annotate_paragraphs(gold, TAG_COLUMNS if condition == "gold+tags" else ()))
 
 
+def predict_split(parser: Parser, split: Split, conditions: Sequence[str]) -> dict[str, list[Sentence]]:
+    return {condition: predict(parser, split.paragraphs, condition) for condition in conditions}
+
+
 def score_split(
-    parser: Parser,
     name: str,
     split: Split,
-    conditions: Sequence[str],
+    predicted: Mapping[str, list[Sentence]],
     predictions: Path | None,
     relabel: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Summaries by condition and metric. The output and its per-sentence counts go to `predictions`."""
     empty = unannotated_metrics(split.sentences)
     result = {}
-    for condition in conditions:
-        system = predict(parser, split.paragraphs, condition)
+    for condition, system in predicted.items():
         scores = evaluate(*(relabelled(side, relabel or {}) for side in (split.sentences, system)))
         result[condition] = {metric: None if metric in empty else score.summary() for metric, score in scores.items()}
         if predictions:

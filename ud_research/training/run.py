@@ -13,7 +13,7 @@ from ud_research.files import copy_folder, file_hash, read_json, write_json
 from ud_research.loading import load_parser
 from ud_research.model.network import Network
 from ud_research.model.storage import read_model
-from ud_research.pipeline.conditions import score_split, words_per_second
+from ud_research.pipeline.conditions import predict_split, score_split, words_per_second
 from ud_research.pipeline.inputs import Featurizer, Settings
 from ud_research.pipeline.saved import model_folder
 from ud_research.pipeline.vocabulary import Vocabulary
@@ -143,7 +143,8 @@ class _Run:
             with folder.timed("evaluate"):
                 parser = load_parser(folder.model, str(self.config.trainer.device), self.config.trainer.threads)
                 for name, conditions in missing.items():
-                    scores = score_split(parser, name, self.splits[name], conditions, folder.path / "predictions")
+                    predicted = predict_split(parser, self.splits[name], conditions)
+                    scores = score_split(name, self.splits[name], predicted, folder.path / "predictions")
                     metrics[name] = metrics.get(name, {}) | scores
                 folder.note("words_per_second", words_per_second(parser, self.splits["dev"]))
                 write_json(folder.metrics, metrics)
