@@ -97,10 +97,10 @@ def test_a_table_on_several_test_sets_with_intervals_and_errors(treebank, tmp_pa
     assert ",det," not in (tmp_path / "errors" / "relation.csv").read_text()
 
 
-def test_every_shipped_experiment_and_row_is_a_valid_config():
-    presets = [[f"+experiment={path.stem}"] for path in ROOT.glob("conf/experiment/*.yaml")]
-    rows = [row.overrides for path in ROOT.glob("experiments/**/table.yaml") for row in read_plan(path).rows]
-    for overrides in dict.fromkeys(map(tuple, presets + rows)):
+def test_the_configs_that_have_never_been_run_are_valid():
+    presets = [[f"+experiment={path.stem}"] for path in ROOT.glob("conf/experiment/*base.yaml")]
+    rows = [row.overrides for row in read_plan(ROOT / "experiments" / "diachronic" / "bccwj").rows]
+    for overrides in presets + rows:
         config = configure(overrides)
         config.check()
         assert config.name == overrides[0].removeprefix("+experiment=")

@@ -7,7 +7,7 @@ rows:
   fr_mini: {overrides: [+experiment=fr_mini], seeds: [0, 1, 2], Release: Sequoia 2.16}
   en_mini: {overrides: [+experiment=en_mini], Release: EWT 2.16}
   de_mini:
-    overrides: [+experiment=de_mini, "data.train=[UD_German-GSD:dev,UD_German-PUD:test]", "data.dev=[]", finetune.epochs=30]
+    overrides: [+experiment=de_mini, "data.train=[UD_German-GSD:dev,UD_German-PUD:test]", "data.dev=[]", finetune.epochs=25]
     Release: GSD 2.16, PUD 2.17
   ja_mini: {overrides: [+experiment=ja_mini], Release: GSD March 2022}
   ja_luw_mini: {overrides: [+experiment=ja_luw_mini], Release: GSDLUW March 2022}
@@ -18,5 +18,5 @@ rows:
     overrides: [+experiment=lzh_base, finetune.epochs=5, encoder.frozen_layers=6, finetune.checks=1]
     Release: Kyoto 2.4
   fr_base:
-    overrides: [+experiment=fr_base, finetune.epochs=3, encoder.frozen_layers=6, finetune.checks=1]
+    overrides: [+experiment=fr_base, finetune.epochs=2, encoder.frozen_layers=6, finetune.checks=1]
     Release: Sequoia 2.16

@@ -72,14 +72,16 @@ def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], fir
                 yield sentence
         else:
             yield from parser.stream(
-                _chunks(file), arguments.input, first_id, display_name(name) if arguments.source else None
+                _chunks(file, name), arguments.input, first_id, display_name(name) if arguments.source else None
             )
 
 
-def _chunks(file: TextIO) -> Iterator[str]:
+def _chunks(file: TextIO, name: str) -> Iterator[str]:
     """The text, ending in a line break whether or not the editor saved one."""
     last = "\n"
     while chunk := file.read(1 << 15):
+        if "\0" in chunk:
+            raise InputError(f"{display_name(name)} holds NUL characters. If it is UTF-16, pass --encoding utf-16-le.")
         last = chunk[-1]
         yield chunk
     if last != "\n":

@@ -9,17 +9,23 @@ from ud_research.corpus.sentence import Sentence
 
 _NO_FINAL_STOP = 0.15
 _CAPITALS = 0.01
+_CAPITAL_CONTRACTION = 0.03  # so that ZUM is expanded among lower-case words too
 
 
 def varied(passage: Paragraph, random: np.random.Generator) -> Paragraph:
-    """Now and then without its last full stop, or in capitals."""
+    """Now and then without its last full stop, or with all of it or one multiword token in capitals."""
     sentences, texts = list(passage.sentences), list(passage.texts)
     drop, shout = random.random(2)
     if drop < _NO_FINAL_STOP and _ends_in_spare_stop(last := sentences[-1]):
         sentences[-1] = replace(last, words=last.words[:-1])
         texts[-1] = sentences[-1].text
     if shout < _CAPITALS and all(len(text.upper()) == len(text) for text in texts):
-        sentences, texts = [_in_capitals(sentence) for sentence in sentences], [text.upper() for text in texts]
+        sentences, texts = [_in_capitals(s, 1, len(s)) for s in sentences], [text.upper() for text in texts]
+    for index, sentence in enumerate(sentences):
+        for token in sentence.multiwords:
+            if random.random() < _CAPITAL_CONTRACTION:
+                sentences[index] = _in_capitals(sentences[index], token.first, token.last)
+                texts[index] = sentences[index].text + " " * texts[index].endswith(" ")
     return Paragraph(sentences, texts)
 
 
@@ -34,9 +40,9 @@ def _ends_in_spare_stop(sentence: Sentence) -> bool:
     )
 
 
-def _in_capitals(sentence: Sentence) -> Sentence:
+def _in_capitals(sentence: Sentence, first: int, last: int) -> Sentence:
     return replace(
         sentence,
-        words=[replace(word, form=word.form.upper()) for word in sentence],
-        multiwords=[replace(token, form=token.form.upper()) for token in sentence.multiwords],
+        words=[replace(word, form=word.form.upper()) if first <= word.id <= last else word for word in sentence],
+        multiwords=[replace(t, form=t.form.upper()) if first <= t.first <= last else t for t in sentence.multiwords],
     )

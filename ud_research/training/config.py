@@ -25,8 +25,8 @@ _NO_EFFECT = {
 }
 _POSITIVE = (
     "epochs", "max_steps", "batch_pieces", "batch_sentences",
-    "lr", "width", "heads", "feed_forward", "arc_width", "relation_width",
-    "tag_weight", "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
+    "lr", "width", "heads", "feed_forward", "arc_width", "relation_width", "tag_weight",
+    "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
 )  # fmt: skip
 _NOT_NEGATIVE = (
     "seed",
