@@ -4,6 +4,7 @@ import numpy as np
 
 from ud_research.pipeline.boundaries import KINDS
 from ud_research.pipeline.labelling import splitter_targets, tagger_targets
+from ud_research.pipeline.windows import plan_windows
 from ud_research.pipeline.words import UNKNOWN, given_words
 from ud_research.training.examples import Example, Targets
 
@@ -22,6 +23,8 @@ class Oracle:
         self.splitter = splitter_targets(text, words)
         upos = [word.upos for sentence in paragraph.sentences for word in sentence]
         self.tagger = tagger_targets(text, words, upos, self.vocabulary)
+        windows = [plan_windows(edges, featurizer.call_size).groups[0] for edges in (words.edges, words.known_edges)]
+        self.word_numbers = {group.items.shape: group.items for group in windows}  # from raw text, or with sentences
         words.starts[1:] = UNKNOWN
         self.targets = Targets(featurizer, parser)(text, words, [Example(paragraph, True)], np.random.default_rng(0))
         self.kind, self.parser = parser.kind, self.targets["parser"]
@@ -42,7 +45,7 @@ class Oracle:
                 kinds, rules = self.targets["gaps"]
                 return np.hstack([one_hot(kinds, KINDS), one_hot(rules, 1 + len(self.vocabulary.expansions))])
             case "words":
-                return np.arange(inputs[0].shape[1], dtype=np.float32)[None, :, None]
+                return self.word_numbers[rows.shape][..., None].astype(np.float32)
             case "tag_reader":
                 assert np.array_equal(inputs[0], self.tag_windows.groups[0].items)
                 numbers = np.zeros(inputs[0].size, np.float32)

@@ -7,13 +7,15 @@ import sys
 
 import pytest
 import toy
-from helpers import assert_valid, read, tiny
+from helpers import assert_valid, conllu, read, tiny
 from transformers import pipeline
 
 import ud_research
 from ud_research.cli.composing import quoted
 from ud_research.cli.main import main
+from ud_research.corpus.reading import read_lines
 from ud_research.corpus.running_text import raw_text
+from ud_research.corpus.spacing import exact_text
 
 TEXT = "Le marché rêve du port. Les chats sortent parci.\n\nLe pont parle 10 000 fois.\n"
 
@@ -51,6 +53,33 @@ def test_other_encodings_need_the_option(run, command, encoding, text, tmp_path)
         command("parse", run, "a.txt", "-o", "out")
     assert (tmp_path / "out").read_text() == "old"
     assert command("parse", run, "a.txt", "--encoding", encoding) == command("parse", run, stdin=text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "客問\ue123山\U00020bb7水 葛\U000e0100生於野 👩\u200d👩\u200d👧 [MASK] <s>\n",
+        "Il a e\u0301te\u0301 la\u0300.\n",
+        "一\u3000湯を沸かす。  a\tb\xa0c\n",
+        "山高水長" * 5000 + "\n",
+        "a" * 3000 + "\n",
+        " \n\t\n",
+        "",
+    ],
+    ids=range(7),
+)
+def test_awkward_text_comes_back_exactly_through_the_command(run, command, text):
+    output = command("parse", run, stdin=text)
+    assert output == str(ud_research.load(run)(text))
+    assert exact_text(read_lines(output.split("\n"))) == (text if text.strip() else "")
+
+
+def test_utf_16_without_a_bom_is_refused_and_inputs_are_never_overwritten(run, command, tmp_path):
+    (tmp_path / "a.txt").write_text("Le chat.", encoding="utf-16-le")
+    with pytest.raises(SystemExit, match=r"a\.txt.*--encoding"):
+        command("parse", run, "a.txt")
+    with pytest.raises(SystemExit, match="both input and output"):
+        command("parse", run, "--words", "a.txt", "-o", "a.txt")
 
 
 def test_parse_needs_neither_torch_nor_a_utf8_locale(run):
@@ -162,11 +191,16 @@ def test_overrides_are_quoted_for_hydra():
         (["pretrain.corpora=[none.txt]"], "none.txt is not a file"),
         (["data.treebank=nowhere"], "not a file, a folder, or a treebank"),
         (["encoder.heads=3"], "multiple of"),
+        (["parser.kind=transition"], "pass parser=transition"),
+        (["data.treebank=cycle.conllu"], "cycle.conllu:1: the heads form a cycle"),
+        (["data.treebank=blank.conllu"], "without its text"),
         (["seed=-1"], "must not be negative"),
         (["trainer=multinode", "trainer.master_addr=127.0.0.1", "run_dir=runs/a"], "node_rank"),
     ],
 )
 def test_mistakes_stop_a_run_before_it_starts(treebank, command, overrides, message, tmp_path):
+    (tmp_path / "cycle.conllu").write_text(conllu("1 a _ X _ _ 2 dep _ _\n2 b _ X _ _ 1 dep _ _"))
+    (tmp_path / "blank.conllu").write_text(conllu("1 _ _ X _ _ 0 root _ _"))
     with pytest.raises(SystemExit, match=f"(?s)^error: .*{message}"):
         command("train", *tiny(treebank, *overrides))
     assert not (tmp_path / "runs").exists()

@@ -108,6 +108,23 @@ def test_error_counts_agree_with_the_metrics(run, seed):
     assert [words - heads, words - labelled] == [scores[metric].summary()["correct"] for metric in ("UAS", "LAS")]
 
 
+def test_a_label_that_only_the_system_uses_is_plotted(files):
+    comparison = ud_research.compare(
+        ud_research.read("gold.conllu"), {"a": ud_research.read("system.conllu")}, select="*l-1"
+    )
+    assert comparison.scores()["a"]["LAS"] == 50
+    assert {row["relation"]: row["predicted"] for row in comparison.table("frequency")}["root"] == 1
+    for name in ("frequency", "relation_confusion"):
+        assert any("obl" in label.get_text() for label in comparison.plot(name).axes[0].get_xticklabels())
+
+
+def test_gold_words_without_a_head_are_no_test_of_trees():
+    system, gold = toy.sentences(4), toy.sentences(4)
+    for word in gold[0]:
+        word.head, word.deprel = None, "_"
+    assert [evaluate(gold, system)[metric].f1 for metric in ("UAS", "LAS", "MLAS")] == [1, 1, 1]
+
+
 def test_three_sentences_that_agree_still_have_a_wide_interval():
     low, high = interval(evaluate(*[toy.sentences(3)] * 2)["LAS"].counts[None], 200)
     assert low < 0.9 and high == pytest.approx(1)

@@ -99,6 +99,13 @@ def test_nfd_is_parsed_as_nfc(french):
     assert analysis(parser(unicodedata.normalize("NFD", text))) == analysis(parser(text))
 
 
+def test_soft_hyphens_and_breaks_at_hyphens_change_nothing(french):
+    parser, text = random_parser(french), "Le chat parle peut-être du village."
+    for typed in (text.replace("vil", "vil\xad"), text.replace("chat", "chat\u200b"), text.replace("-", "-\r\n")):
+        assert parser(typed).text == typed
+        assert [(w.upos, w.head) for w in parser(typed).words] == [(w.upos, w.head) for w in parser(text).words]
+
+
 def test_hard_wrapping_changes_nothing(french, chinese):
     prose, han = " ".join(s.text for s in toy.sentences(9)), "道可道非常道名可名非常名" * 9
     assert analysis(random_parser(french)(prose.replace("e ", "e\r\n"))) == analysis(random_parser(french)(prose))

@@ -1,5 +1,5 @@
 """What only a trained model can show. The models are those of experiments/languages: any that
-runs/tables lacks is trained here, which takes about an hour of one core for all of them."""
+runs/tables lacks is trained here, which takes about two hours of one core for all of them."""
 
 import textwrap
 from dataclasses import replace
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.slow
 @cache
 def model(name):
     row = next(row for row in read_plan(ROOT / "experiments" / "languages").rows if row.name == name)
-    config = configure([*row.overrides, "sweep=tables", "evaluate.splits=[dev]"])
+    config = configure([*row.overrides, "sweep=tables", "evaluate.splits=[]"])
     real(config.data.treebank)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(ROOT)
@@ -117,12 +117,13 @@ def test_contractions_keep_case_and_offsets():
     assert [(w.form, w.start, w.end) for w in document.words[2:4]] == [("zu", 10, 13), ("dem", 10, 13)]
     assert document.words[4].lemma.startswith("Þórshöfn")
     assert multiwords(model("de_mini")("Zum Hafen gehen wir.")) == {"Zum": ["Zu", "dem"]}
+    assert multiwords(model("de_mini")("Wir gehen ZUM Hafen.")) == {"ZUM": ["ZU", "DEM"]}
     assert multiwords(model("de_mini")("WIR GEHEN ZUM HAFEN.")) == {"ZUM": ["ZU", "DEM"]}
     assert multiwords(model("fr_mini")("Il parle du port.")) == {"du": ["de", "le"]}
 
 
 def test_simplified_and_punctuated_editions_score_like_the_treebank():
-    parser, gold = model("lzh_mini"), read_file(real("UD_Classical_Chinese-Kyoto/lzh_kyoto-ud-dev.conllu"))
+    parser, gold = model("lzh_mini"), read_file(real("UD_Classical_Chinese-Kyoto/lzh_kyoto-ud-test.conllu"))
     simplified = respelt(gold, opencc.OpenCC("t2s").convert)
     unmarked = []
     for sentence in parser("\n\n".join("。".join(paragraph.texts) + "。" for paragraph in paragraphs(gold))):
@@ -139,11 +140,9 @@ def test_simplified_and_punctuated_editions_score_like_the_treebank():
 
 
 def test_curly_quotes_and_hard_wrapping_score_like_the_treebank():
-    parser, gold = model("en_mini"), read_file(real("UD_English-EWT/en_ewt-ud-dev.conllu"))
+    parser, gold = model("en_mini"), read_file(real("UD_English-EWT/en_ewt-ud-test.conllu"))
     curly = respelt(gold, lambda form: form.replace("'", "’").replace('"', "”"))
-    wrapped = "\n\n".join(
-        textwrap.fill(p.text, 80, break_long_words=False, break_on_hyphens=False) for p in paragraphs(gold)
-    )
+    wrapped = "\n\n".join(textwrap.fill(p.text, 80, break_long_words=False) for p in paragraphs(gold))
     scores = las(gold, parser(raw_text(gold))), las(curly, parser(raw_text(curly))), las(gold, parser(wrapped))
     print(scores)
     assert max(scores) - min(scores) < 0.3

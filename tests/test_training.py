@@ -19,7 +19,7 @@ from ud_research.model.parsers import biaffine
 from ud_research.model.storage import read_model
 from ud_research.pipeline.parser import Parser
 from ud_research.training import model_stages
-from ud_research.training.callbacks import AtomicCheckpointIO
+from ud_research.training.checkpoints import AtomicCheckpointIO
 from ud_research.training.examples import examples
 from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps
 from ud_research.training.hardware import TrainerOptions
@@ -152,6 +152,13 @@ def test_missing_values_add_no_loss(run, tmp_path):
     )
     losses = network(torch.utils.data.default_convert(steps[0][0]))
     assert {name for name, loss in losses.items() if loss != 0} == {"gaps", "starts", "upos"}
+
+
+@pytest.mark.parametrize(("empty", "metric"), [({"deprel": "_"}, "UAS"), ({"head": None}, "UPOS")])
+def test_heads_alone_make_a_parser_and_relations_alone_do_not(empty, metric, tmp_path):
+    folder = train(write(tmp_path / "a.conllu", toy.sentences(20), **empty), "pretrain.enabled=false").folder
+    assert read(folder / "run.json")["best_dev"]["metric"] == metric
+    assert (ud_research.load(folder)("Le chat parle.").words[0].head is None) == (metric == "UPOS")
 
 
 def test_training_onward_keeps_what_was_learnt_and_adds_new_labels(run, tmp_path):

@@ -45,13 +45,25 @@ def test_a_long_sentence_and_many_batches_lose_no_word(run):
         ud_research.export_vectors(run, document, "out")
 
 
+def test_a_file_that_appears_during_the_export_is_kept(run):
+    def sentences():
+        yield from toy.sentences(2)
+        Path("out").mkdir()
+        Path("out/notes.txt").write_text("mine")
+
+    with pytest.raises(OSError, match="not empty"):
+        ud_research.export_vectors(run, sentences(), "out")
+    assert Path("out/notes.txt").read_text() == "mine"
+
+
 def test_a_word_in_context_finds_itself(exported, capsys):
     sentence = toy.sentences(20)[19]
     subject = sentence.words[1].form
     main(["vectors", "similar", str(exported), sentence.text.replace(subject, f"[{subject}]", 1), "--top", "2"])
     best = capsys.readouterr().out.splitlines()[0].split("\t")
-    assert best[0] == "1.000" and f"[{subject}]" in best[3]
+    assert best[0] == "1.000" and f"[{subject}]" in best[4]
     found = ud_research.load_vectors(exported).similar(("20", 2), among=["port"], top=3)
+    assert ud_research.load_vectors(exported).similar(("fr_toy-ud-dev.conllu:1", 1), top=1)
     assert len(found) == 3 and all("[port" in own.context and (own.sent_id, own.word_id) != ("20", 2) for own in found)
 
 
@@ -60,7 +72,7 @@ def test_a_word_in_context_finds_itself(exported, capsys):
     [
         (["no brackets"], "in brackets"),
         (["1", "1"], "Several sentences"),
-        (["20", "1", "--layer", "7"], "not exported"),
+        (["20", "--layer", "7", "1"], "not exported"),
     ],
 )
 def test_bad_queries(exported, arguments, message):
@@ -72,8 +84,9 @@ def test_plots_by_word_list_column_or_feature(exported):
     corpus = ud_research.load_vectors(exported)
     assert set(grouped(corpus, ["chat"], "Number").values()) == {"Sing", "Plur"}
     assert set(grouped(corpus, ["du", "de", "le"], "upos").values()) == {"ADP", "DET"}
-    Path("list.csv").write_bytes("\ufeffchat,$animal\r\nport\t_place\r\n\r\n".encode())
-    main(["vectors", "plot", str(exported), "--words", "list.csv", "--forms", "-o", "map.svg"])
+    assert set(grouped(corpus, {"chat": "one", "chats": "more"}, None).values()) == {"one", "more"}
+    Path("list.csv").write_bytes('\ufeffchat;$animal\r\nport;"_place, built"\r\n\r\n'.encode())
+    main(["vectors", "plot", str(exported), "--words", "list.csv", "--layers", "-1,-2", "--forms", "-o", "map.svg"])
     picture = Path("map.svg").read_text()
     assert all(f"<!-- {text}" in picture for text in ("$animal", "_place", "Layer 0", "Layer 1", "chat"))
 

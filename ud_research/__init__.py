@@ -67,18 +67,24 @@ def fill_mask(encoder: Path | str, text: str, top: int = 5) -> list[list[tuple[s
 
     `encoder` is a run folder, an encoder folder or a hub name.
     """
-    from ud_research.model.masked_lm import mask_filler
+    from ud_research.model.mask_filling import mask_filler
 
     return mask_filler(encoder)(text, top)
 
 
 def compare(
-    gold: Iterable["Sentence"], systems: Mapping[str, Iterable["Sentence"]], relabel: Mapping[str, str] | None = None
+    gold: Iterable["Sentence"],
+    systems: Mapping[str, Iterable["Sentence"]],
+    relabel: Mapping[str, str] | None = None,
+    select: str | None = None,
 ) -> "Comparison":
-    """The scores and errors of each system's output for the text of `gold`. `relabel` renames relations."""
+    """The scores and errors of each system's output for the text of `gold`.
+
+    `relabel` renames relations on all sides, and `select` is a pattern for the `sent_id` of the sentences that count.
+    """
     from ud_research.inspection.comparison import Comparison
 
-    return Comparison(gold, systems, relabel or {})
+    return Comparison(gold, systems, relabel or {}, select)
 
 
 def export_vectors(

@@ -1,5 +1,6 @@
 """Reading text, hashing, and writing so that a crash never leaves half a file."""
 
+import codecs
 import hashlib
 import io
 import json
@@ -18,7 +19,7 @@ STANDARD_INPUT = "-"
 
 
 def display_name(path: Path | str) -> str:
-    return "standard input" if path == STANDARD_INPUT else str(path)
+    return "standard input" if path == STANDARD_INPUT else os.fsencode(path).decode("utf-8", "replace")
 
 
 @contextmanager
@@ -26,9 +27,8 @@ def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]
     """Open a file, or standard input for `-`. The default is UTF-8 with or without a BOM."""
     if path == STANDARD_INPUT and sys.stdin.buffer.closed:
         raise InputError("Standard input can only be read once. Name a file for the other input.")
-    with io.TextIOWrapper(
-        sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb"), encoding or "utf-8-sig"
-    ) as file:
+    codec = "utf-8-sig" if codecs.lookup(encoding or "utf-8").name == "utf-8" else encoding
+    with io.TextIOWrapper(sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb"), codec) as file:
         try:
             yield file
         except UnicodeError as error:
@@ -70,8 +70,11 @@ def standard_output() -> TextIO:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a sibling path for a file or folder, which takes the place of `path` once it is whole."""
+def replacing(path: Path, keep_folder: bool = False) -> Iterator[Path]:
+    """Yield a sibling path for a file or folder, which takes the place of `path` once it is whole.
+
+    With `keep_folder`, that fails if `path` is a folder that holds anything.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     old = partial.with_suffix(".old")
@@ -79,7 +82,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield partial
         for file in partial.rglob("*.safetensors"):  # that library makes them private, whatever the umask
             file.chmod(partial.stat().st_mode & 0o666)
-        if partial.is_dir() and path.is_dir():
+        if partial.is_dir() and path.is_dir() and not keep_folder:
             path.rename(old)
         os.replace(partial, path)
     except OSError as error:

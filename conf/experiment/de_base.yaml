@@ -5,5 +5,3 @@ defaults: [base, _self_]
 name: de_base
 data:
   treebank: UD_German-GSD
-encoder:
-  name: FacebookAI/xlm-roberta-base

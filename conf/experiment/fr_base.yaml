@@ -5,5 +5,3 @@ defaults: [base, _self_]
 name: fr_base
 data:
   treebank: UD_French-Sequoia
-encoder:
-  name: FacebookAI/xlm-roberta-base

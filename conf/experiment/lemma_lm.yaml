@@ -7,6 +7,6 @@ defaults:
 
 name: lemma_lm
 stages: [pretrain]
-tokenizer: {min_count: 3}
+tokenizer: {min_count: 2}
 encoder: {layers: 4, width: 128, heads: 4, feed_forward: 256}
 pretrain: {lemmas: true}

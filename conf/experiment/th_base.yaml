@@ -5,5 +5,3 @@ defaults: [base, _self_]
 name: th_base
 data:
   treebank: UD_Thai-TUD
-encoder:
-  name: FacebookAI/xlm-roberta-base

@@ -13,12 +13,10 @@ intervals: true
 errors: [GSD, Modern]
 rows:
   default: []
-  # The other rows have five epochs.
-  default, short: [pretrain.enabled=false, finetune.epochs=5, finetune.checks=1]
   transition: [parser=transition, pretrain.enabled=false, finetune.epochs=5, finetune.checks=1]
   UPOS-only:
     overrides: [parser=upos, pretrain.enabled=false, finetune.epochs=5, finetune.checks=1]
     conditions: [gold+tags]
   frozen mBERT:
     [parser=diaparser, encoder=hub, encoder.name=google-bert/bert-base-multilingual-cased, encoder.attention_layer=6,
-     words.width=200, parser.arc_width=200, finetune.epochs=5, finetune.checks=1]
+     words.width=200, parser.arc_width=200, finetune.epochs=4, finetune.checks=1]

@@ -3,7 +3,6 @@
 The overrides, such as trainer.threads=1, are for pretraining the lemma encoder.
 """
 
-import csv
 import sys
 from collections import Counter
 from pathlib import Path
@@ -11,21 +10,17 @@ from pathlib import Path
 import numpy as np
 
 import ud_research
-from ud_research.files import write_text
+from ud_research.files import read_entries, read_json, value_hash, write_text
 from ud_research.markup import csv_text
 from ud_research.vectors.corpus import VectorCorpus
 from ud_research.vectors.maps import grouped, layer_maps
 from ud_research.vectors.search import neighbour_agreement
+from ud_research.vectors.word_groups import read_groups
 
 HERE = Path(__file__).parent
 WORK = Path("runs/time_words")
 SOURCES = ("UD_Japanese-GSD:train", "UD_Japanese-GSD:dev", "UD_Japanese-GSD:test", "UD_Japanese-Modern:test")
 Row = list[str | float]
-
-
-def tab_separated(name: str) -> list[list[str]]:
-    with (HERE / name).open(encoding="utf-8") as file:
-        return list(csv.reader(file, delimiter="\t"))
 
 
 def agreement(corpus: VectorCorpus, groups: dict[int, str], other_lemmas: bool = False) -> Row:
@@ -52,8 +47,8 @@ def study(name: str, corpus: VectorCorpus, times: dict[str, str], senses: list[l
 
 
 def main() -> None:
-    times = {line[0]: line[1] for line in tab_separated("time_words.tsv")}
-    senses = tab_separated("senses.tsv")[1:]
+    times = read_groups(HERE / "time_words.tsv")
+    senses = [line.split("\t") for line in read_entries(HERE / "senses.tsv")[1:]]
     wanted = {*times, *(line[2] for line in senses)}
     sentences = [
         s for source in SOURCES for s in ud_research.read(source) if any({w.form, w.lemma} & wanted for w in s)
@@ -61,11 +56,16 @@ def main() -> None:
     lemma_run = ud_research.train(
         "+experiment=lemma_lm", "data.treebank=UD_Japanese-GSD", f"run_dir={WORK / 'lemma_lm'}", *sys.argv[1:]
     )
+    # The lemma encoder reads all words that it lacks as one, so both encoders are judged on the others.
+    vocabulary = read_json(lemma_run.folder / "encoder" / "tokenizer.json")["model"]["vocab"]
+    known = {word: group for word, group in times.items() if word in vocabulary}
+    print("Too rare for the lemma encoder:", *(word for word in times if word not in known))
     results = []
     for name, encoder in {"lemmas": lemma_run.folder, "mbert": "google-bert/bert-base-multilingual-cased"}.items():
-        if not (WORK / name).is_dir():
-            ud_research.export_vectors(str(encoder), sentences, WORK / name, layers=None)
-        results += study(name, ud_research.load_vectors(WORK / name), times, senses)
+        folder = WORK / f"{name}-{value_hash(list(map(str, sentences)))}"
+        if not folder.is_dir():
+            ud_research.export_vectors(str(encoder), sentences, folder, layers=None)
+        results += study(name, ud_research.load_vectors(folder), known, senses)
     layers = [f"layer_{layer}" for layer in range(max(map(len, results)) - 4)]
     header = ["encoder", "groups", "words", "largest_group", *layers]
     write_text(HERE / "agreement.csv", csv_text([header, *(row + [""] * (len(header) - len(row)) for row in results)]))

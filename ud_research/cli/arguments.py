@@ -1,6 +1,7 @@
 """The options of each subcommand."""
 
 import argparse
+import re
 from typing import Any
 
 from ud_research.version import __version__
@@ -12,12 +13,25 @@ HYDRA_COMMANDS = {
 _PICTURES = ("tree", "svg", "html", "tikz")
 
 
+class _Command(argparse.ArgumentParser):
+    """Options may stand between the other arguments, and `-1,-2` is a value."""
+
+    _is_mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self._negative_number_matcher = re.compile(r"-\d[\d,-]*$")
+        if self._subparsers or self._is_mixing:  # the intermixed parse calls this method itself
+            return super().parse_known_args(args, namespace)
+        self._is_mixing = True
+        return self.parse_known_intermixed_args(args, namespace)
+
+
 def command_line() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ud-research", description="Train, run and score Universal Dependencies parsers."
     )
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", parser_class=_Command)
     for name, summary in HYDRA_COMMANDS.items():
         commands.add_parser(name, help=summary)
     for add in (_parse, _score, _errors, _draw, _clean, _vectors, _fill_mask, _table):
@@ -64,8 +78,7 @@ def _score(commands: Any) -> None:
     score.add_argument("--json", action="store_true", help="print everything as JSON")
     score.add_argument("--samples", type=_positive, default=1000, metavar="N", help="bootstrap samples of a comparison")
     score.add_argument("--by-sentence", action="store_true", help="count a sentence whose text differs as wrong")
-    score.add_argument("--ignore-spaces", action="store_true", help="leave out words that are only whitespace")
-    _shared(score, "select", "relabel", "encoding")
+    _shared(score, "ignore-spaces", "select", "relabel", "encoding")
 
 
 def _errors(commands: Any) -> None:
@@ -75,7 +88,7 @@ def _errors(commands: Any) -> None:
     errors.add_argument("-o", "--output", required=True, metavar="FOLDER", help="for the CSV files and plots")
     errors.add_argument("--names", metavar="A,B", help="of the systems; by default their files'")
     errors.add_argument("--plots", choices=("png", "svg", "pdf"), default="png")
-    _shared(errors, "relabel", "encoding")
+    _shared(errors, "ignore-spaces", "select", "relabel", "encoding")
 
 
 def _draw(commands: Any) -> None:
@@ -83,7 +96,7 @@ def _draw(commands: Any) -> None:
     draw.add_argument("file", nargs="?", default="-", help="by default standard input")
     draw.add_argument("system", nargs="?", help="predictions for the same text: draws only what differs")
     draw.add_argument("--format", choices=_PICTURES, help="by default from the name of the output, or else tree")
-    _shared(draw, "select", "output", "encoding")
+    _shared(draw, "ignore-spaces", "select", "output", "encoding")
 
 
 def _clean(commands: Any) -> None:
@@ -106,7 +119,7 @@ def _vectors(commands: Any) -> None:
 
     similar = actions.add_parser("similar", help="find the words that are nearest to a word in context")
     similar.add_argument("folder")
-    similar.add_argument("query", help="a sentence with one word in [brackets], or a sent_id")
+    similar.add_argument("query", help="a sentence with one word in [brackets], or a sent_id (FILE:ID if it repeats)")
     similar.add_argument("word", nargs="?", type=_positive, help="after a sent_id, the word's id")
     similar.add_argument("--layer", type=int, default=-1, help="by default the last that was exported")
     similar.add_argument("--top", type=_positive, default=10, metavar="N")
@@ -115,9 +128,10 @@ def _vectors(commands: Any) -> None:
     plot = actions.add_parser("plot", help="plot words by t-SNE, one panel for each layer")
     plot.add_argument("folder")
     plot.add_argument("-o", "--output", required=True, metavar="FILE", help="ends in .png, .svg or .pdf")
-    plot.add_argument("--words", metavar="FILE", help="forms or lemmas, one a line; a group may follow a tab or comma")
+    plot.add_argument("--words", metavar="FILE", help="forms or lemmas, one a line; a group may follow, as in CSV")
     plot.add_argument("--colour", "--color", metavar="COLUMN", help="such as upos, file, or a key of FEATS or MISC")
     plot.add_argument("--layers", type=_layers, help="by default all that were exported")
+    _shared(plot, "encoding")
     plot.add_argument("--forms", action="store_true", help="write the words beside their points")
     plot.add_argument("--most", type=_positive, default=2000, metavar="N", help="of more words, a sample is plotted")
 
@@ -144,6 +158,7 @@ def _shared(command: argparse.ArgumentParser, *names: str) -> None:
         "output": {"metavar": "FILE", "help": "by default standard output"},
         "device": {"default": "cpu", "help": "cpu (the default), or a torch device such as cuda"},
         "encoding": {"type": _encoding, "help": "of the input files; by default UTF-8"},
+        "ignore-spaces": {"action": "store_true", "help": "leave out words that are only whitespace"},
         "select": {"metavar": "[KEY=]PATTERN", "help": "only sentences whose sent_id, or comment KEY, matches"},
         "relabel": {"action": "append", "default": [], "metavar": "OLD=NEW", "help": "a relation, on both sides"},
     }

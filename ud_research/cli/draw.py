@@ -9,7 +9,7 @@ from ud_research.corpus.selection import selected
 from ud_research.drawing.formats import pictures
 from ud_research.drawing.tree import titled
 from ud_research.errors import InputError
-from ud_research.files import open_output
+from ud_research.files import display_name, open_output
 
 _BY_SUFFIX = {".svg": "svg", ".html": "html", ".htm": "html", ".tex": "tikz", ".txt": "tree", "": "tree"}
 
@@ -18,15 +18,20 @@ def main(arguments: Namespace) -> None:
     kind = arguments.format or _BY_SUFFIX.get(Path(arguments.output or "").suffix.lower())
     if kind is None:
         raise InputError(f"Trees are drawn as .svg, .html, .tex or .txt. For {arguments.output}, pass --format.")
-    sentences = read_file(arguments.file, arguments.encoding)
+    sentences = read_file(arguments.file, arguments.encoding, arguments.ignore_spaces)
+    if not sentences:
+        raise InputError(f"{display_name(arguments.file)} holds no sentences.")
     if arguments.system:
         from ud_research.inspection.differences import differing_trees
 
-        system = read_file(arguments.system, arguments.encoding)
+        system = read_file(arguments.system, arguments.encoding, arguments.ignore_spaces)
         trees = list(differing_trees(sentences, system, selector=arguments.select))
         if not trees:
-            print("The words, sentences, UPOS and trees do not differ.", file=sys.stderr)
+            print(
+                "Nothing is drawn: the system agrees with all gold words, UPOS, heads and relations.", file=sys.stderr
+            )
+            return
     else:
-        trees = list(map(titled, selected(sentences, arguments.select) if arguments.select else sentences))
+        trees = list(map(titled, selected(sentences, arguments.select)))
     with open_output(arguments.output, filter(None, [arguments.file, arguments.system])) as output:
         output.writelines(pictures(trees, kind))

@@ -15,9 +15,12 @@ def main(arguments: Namespace) -> None:
     names = [name.strip() for name in arguments.names.split(",")] if arguments.names else _short_names(files)
     if len(set(names)) != len(files) or len(names) != len(files):
         raise InputError(f"The {len(files)} systems need {len(files)} different names: pass --names A,B")
-    gold = read_file(arguments.gold, arguments.encoding)
-    systems = {name: read_file(file, arguments.encoding) for name, file in zip(names, files, strict=True)}
-    Comparison(gold, systems, label_map(arguments.relabel)).save(arguments.output, arguments.plots)
+    gold = read_file(arguments.gold, arguments.encoding, arguments.ignore_spaces)
+    systems = {
+        name: read_file(file, arguments.encoding, arguments.ignore_spaces)
+        for name, file in zip(names, files, strict=True)
+    }
+    Comparison(gold, systems, label_map(arguments.relabel), arguments.select).save(arguments.output, arguments.plots)
     print(f"Saved in {arguments.output}")
 
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ud_research.files import STANDARD_INPUT, open_text, standard_output
-from ud_research.model.masked_lm import mask_filler
+from ud_research.model.mask_filling import mask_filler
 from ud_research.training.console import configure_process
 
 

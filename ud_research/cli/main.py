@@ -29,11 +29,5 @@ def main(argv: Sequence[str] | None = None) -> None:
         if argv and argv[0] in HYDRA_COMMANDS:
             import_module(f"ud_research.cli.{argv[0]}").main(argv[1:])
             return
-        parser = command_line()
-        arguments, rest = parser.parse_known_args(argv)
-        open_list = getattr(arguments, "files", getattr(arguments, "overrides", None))
-        if open_list is not None and not any(word.startswith("-") and word != "-" for word in rest):
-            open_list += rest  # files and overrides may follow the options
-        elif rest:
-            parser.error(f"unrecognized arguments: {' '.join(rest)}")
+        arguments = command_line().parse_args(argv)
         import_module(f"ud_research.cli.{arguments.command.replace('-', '_')}").main(arguments)

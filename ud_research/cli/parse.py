@@ -39,7 +39,7 @@ def main(arguments: Namespace) -> None:
             raise InputError(
                 f"There is no file {name}. To parse a string, pipe it in: echo TEXT | ud-research parse MODEL"
             )
-    with open_output(arguments.output, files) as output:
+    with open_output(arguments.output, filter(None, [*files, arguments.words])) as output:
         listed = read_entries(arguments.words) if arguments.words else []
         parser = load_parser(arguments.model, arguments.device, arguments.threads, listed, arguments.confidence)
         gc.freeze()  # or every collection would search the model's vocabulary and all modules again
@@ -68,7 +68,7 @@ def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], fir
         if arguments.input == "conllu":
             for sentence in parser.annotate(read_lines(file, display_name(name), check_trees=False), keep):
                 if arguments.source and sentence.comment("source") is None:
-                    sentence.comments = [*sentence.comments, source_comment(sentence.origin)]
+                    sentence.comments.append(source_comment(sentence.origin))
                 yield sentence
         else:
             yield from parser.stream(

@@ -41,7 +41,7 @@ def _scores(gold: Sequence[Sentence], name: str, arguments: Namespace) -> dict[s
             )
     else:
         scores = evaluate(gold, _read(name, arguments))
-    return subset(scores, gold, arguments.select) if arguments.select else scores
+    return subset(scores, gold, arguments.select)
 
 
 def _report(arguments: Namespace) -> str:

@@ -32,9 +32,9 @@ def run_missing(plan: TablePlan, jobs: Sequence[tuple[Row, int]], overrides: Seq
         raise InputError(
             f"{other[0]} belongs in table.yaml. The command line takes {', '.join(_MACHINE_OPTIONS)} only."
         )
-    for own in plan.sets.values():  # so that a wrong name shows before any training
-        read_test_set(own.source, _config(plan, *jobs[0], overrides).data)
     configs = [_config(plan, row, seed, overrides) for row, seed in jobs]  # so a misspelt option stops all at once
+    for own in plan.sets.values():  # likewise a wrong name
+        read_test_set(own.source, configs[0].data)
     failed = []
     for (row, seed), config in zip(jobs, configs, strict=True):
         print(f"Row {row.name}, seed {seed}", file=sys.stderr)
@@ -83,7 +83,8 @@ def _keep(plan: TablePlan, row: Row, seed: int, run_config: RunConfig, folder: P
     mistakes = {}
     for name in plan.errors:
         sides = splits[name].sentences, read_file(prediction_file(predictions, name, row.conditions[0]))
-        mistakes[name] = {row.conditions[0]: count_mistakes(*(relabelled(side, maps[name]) for side in sides))}
+        gold, system = (relabelled(side, maps[name]) for side in sides)
+        mistakes[name] = {row.conditions[0]: count_mistakes(gold, system)}
     counts: dict[str, Any] = {}
     for name, condition in product(plan.tested, row.conditions):
         with np.load(prediction_file(predictions, name, condition, "npz")) as saved:

@@ -1,6 +1,6 @@
 """`ud-research vectors export`, `similar` and `plot`."""
 
-import re
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
@@ -8,8 +8,8 @@ import ud_research
 from ud_research.corpus.reading import read_lines
 from ud_research.corpus.sentence import Sentence
 from ud_research.drawing.tree import printable
-from ud_research.errors import InputError
-from ud_research.files import STANDARD_INPUT, display_name, open_text, read_entries, standard_output
+from ud_research.files import STANDARD_INPUT, display_name, open_text, standard_output
+from ud_research.vectors.word_groups import read_groups
 
 
 def main(arguments: Namespace) -> None:
@@ -32,7 +32,7 @@ def _similar(arguments: Namespace) -> None:
     for found in ud_research.load_vectors(arguments.folder).similar(
         query, arguments.layer, arguments.top, arguments.among
     ):
-        columns = f"{found.similarity:.3f}", found.sent_id, str(found.word_id), found.context
+        columns = f"{found.similarity:.3f}", found.file, found.sent_id, str(found.word_id), found.context
         print("\t".join(map(printable, columns)), file=standard_output())
 
 
@@ -40,14 +40,8 @@ def _plot(arguments: Namespace) -> None:
     from ud_research.drawing.plotting import plot_format
 
     plot_format(arguments.output)
-    words = read_groups(arguments.words) if arguments.words else None
+    words = read_groups(arguments.words, arguments.encoding) if arguments.words else None
     corpus = ud_research.load_vectors(arguments.folder)
+    if absent := [word for word in words or () if not len(corpus.rows_with([word]))]:
+        print(f"Not among the exported words: {printable(' '.join(absent))}", file=sys.stderr)
     corpus.plot(words, arguments.colour, arguments.layers, arguments.forms, arguments.most).save(arguments.output)
-
-
-def read_groups(path: str) -> dict[str, str]:
-    """Each word of a list with its group. A word without one is its own."""
-    pairs = [re.split(r"\s*\t\s*" if "\t" in line else r"(?<=.)\s*,\s*", line) for line in read_entries(path)]
-    if not pairs:
-        raise InputError(f"The word list {path} is empty.")
-    return {word: next(filter(None, rest), word) for word, *rest in pairs}

@@ -36,8 +36,9 @@ class Cleaner:
 
     def _add_spaces(self, sentence: Sentence) -> None:
         for token, words in sentence.tokens():
-            if _SPACE in items(token.misc):
-                token.misc = joined(item for item in items(token.misc) if item not in (_SPACE, "SpaceAfter=No"))
+            if _SPACE in items(token.misc) + items(words[-1].misc):
+                for own in (token, words[-1]):
+                    own.misc = joined(item for item in items(own.misc) if item not in (_SPACE, "SpaceAfter=No"))
                 self.counts[f"{_SPACE}: space added"] += 1
             for word in words:
                 if _SPACE in items(word.misc):
@@ -70,7 +71,9 @@ class Cleaner:
         for token, words in sentence.tokens():
             was_spelt, before = _spells(token, words), token.form
             for word in words:
-                if word.id not in left:
+                if merged.get(word.id - 1) and _FORM in word.misc:
+                    self.counts[f"{_FORM}: dropped, as the first part's stands for the whole word"] += 1
+                elif word.id not in left:
                     self._correct(word, "applied to a merged word" if word.id in merged else "applied to a word")
                 elif _FORM in word.misc:
                     self.counts[f"{_FORM}: left, on a split that is not merged"] += 1

@@ -46,7 +46,8 @@ def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool, a
         try:
             _add_line(sentence, line, allow_spaces)
         except (ParseException, ValueError) as error:
-            raise InputError(f"{name}:{number}: {error}") from error
+            cause = "the line holds NUL characters (is the file UTF-16?)" if "\0" in line else error
+            raise InputError(f"{name}:{number}: {cause}") from error
         if len(word_lines) < len(sentence.words):
             word_lines.append(number)
     if not sentence.words:

@@ -8,15 +8,18 @@ from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
 
 
-def matches(sentences: Sequence[Sentence], selector: str) -> list[bool]:
+def matches(sentences: Sequence[Sentence], selector: str | None) -> list[bool]:
     """`selector` is `KEY=PATTERN`, or a pattern for `sent_id`, with `*` and `?` as in a shell.
 
     A comment that a document's first sentence has, such as `newdoc id`, holds for those of its others that lack it.
+    A sentence without `sent_id` goes by its number. None matches all.
     """
+    if selector is None:
+        return [True] * len(sentences)
     key, pattern = (part.strip() for part in selector.split("=", 1)) if "=" in selector else ("sent_id", selector)
     values, inherited = [], None
-    for sentence in sentences:
-        own = sentence.comment(key)
+    for number, sentence in enumerate(sentences, 1):
+        own = sentence.comment(key) or (str(number) if key == "sent_id" else None)
         if key != "sent_id" and any(line[1:].lstrip().startswith("newdoc") for line in sentence.comments):
             inherited = own
         values.append(inherited if own is None else own)
@@ -27,7 +30,7 @@ def matches(sentences: Sequence[Sentence], selector: str) -> list[bool]:
     return chosen
 
 
-def selected(sentences: Sequence[Sentence], selector: str) -> list[Sentence]:
+def selected(sentences: Sequence[Sentence], selector: str | None) -> list[Sentence]:
     """A sentence opens a paragraph if one was opened among those that were left out before it."""
     result, opened = [], False
     for sentence, chosen in zip(sentences, matches(sentences, selector), strict=True):

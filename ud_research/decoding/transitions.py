@@ -9,6 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from ud_research.decoding.probability import probability_of
+
 SHIFT, LEFT_ARC, RIGHT_ARC, SWAP = range(4)
 ACTIONS = 4
 SLOTS = 9
@@ -82,9 +84,7 @@ def parse(edges: Numbers, score: Callable[[Numbers], NDArray[np.float32]]) -> tu
         actions = scores.argmax(axis=1)
         attaches = (actions == LEFT_ARC) | (actions == RIGHT_ARC)
         dependents = np.where(actions == LEFT_ARC, slots[:, 1], slots[:, 0])
-        probabilities[dependents[attaches]] = (
-            1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)[attaches]
-        )
+        probabilities[dependents[attaches]] = probability_of(scores, actions)[attaches]
         state.apply(active, slots, actions)
     return state.heads, probabilities
 

@@ -48,7 +48,7 @@ class Places(NamedTuple):
     centres: list[float]  # of each word
     width: float
     levels: dict[int, int]  # of each word's arc, from 1. The root's is the highest.
-    shifts: dict[int, float]  # of each arc's label from its middle, to keep clear of arcs that cross it
+    shifts: dict[int, int]  # of each arc's label from its middle, to keep clear of arcs that cross it
 
 
 def places(sentence: Sentence) -> Places:
@@ -76,6 +76,6 @@ def places(sentence: Sentence) -> Places:
     shifts = {}
     for _, left, right, number in arcs:
         posts = [centres[left], *(centres[i] for i in range(left + 1, right) if tallest[i] > levels[number])]
-        start, end = max(pairwise([*posts, centres[right]]), key=lambda pair: pair[1] - pair[0])
-        shifts[number] = round((start + end - centres[left] - centres[right]) / 2)
+        start, stop = max(pairwise([*posts, centres[right]]), key=lambda pair: pair[1] - pair[0])
+        shifts[number] = round((start + stop - centres[left] - centres[right]) / 2)
     return Places(centres[1:], centres[-1] + widths[-1] / 2 + _GAP, levels, shifts)

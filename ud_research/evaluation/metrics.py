@@ -28,8 +28,10 @@ _COLUMNS_NEEDED = {
     "xpos": ("XPOS",),
     "feats": ("UFeats",),
     "lemma": ("Lemmas", "BLEX"),
-    "deprel": ("UAS", "LAS", "CLAS", "MLAS", "BLEX"),
+    "head": ("UAS", "LAS", "CLAS", "MLAS", "BLEX"),
+    "deprel": ("LAS", "CLAS", "MLAS", "BLEX"),
 }
+_EMPTY = {"_", None}
 _ROOT, _UNALIGNED, _NO_HEAD = -1, -2, -3
 
 
@@ -70,7 +72,7 @@ def unannotated_metrics(gold: Sequence[Sentence]) -> set[str]:
     """The metrics that say nothing, because a column that they need is empty in the gold data."""
     values = {column: {getattr(word, column) for sentence in gold for word in sentence} for column in _COLUMNS_NEEDED}
     values["feats"] = {_universal_features(feats) or "_" for feats in values["feats"]}
-    return {metric for column, metrics in _COLUMNS_NEEDED.items() if values[column] <= {"_"} for metric in metrics}
+    return {metric for column, metrics in _COLUMNS_NEEDED.items() if values[column] <= _EMPTY for metric in metrics}
 
 
 class _Columns:
@@ -115,8 +117,14 @@ def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sent
 
     gold_place, system_place = gold_layout.sentence_of, gold_layout.sentence_at(system_layout.starts)
 
-    def word_score(right: NDArray[np.bool_], content_only: bool = False) -> Score:
-        in_gold, in_system = gold.content | (not content_only), system.content | (not content_only)
+    # A gold word without a head is no test of a tree, and neither is the system's word for it.
+    gold_tested, system_tested = gold.head != _NO_HEAD, np.ones(len(matches), np.bool_)
+    system_tested[s] = gold_tested[g]
+    every = np.ones(len(gold.head), np.bool_), np.ones(len(matches), np.bool_)
+    tested, content = (gold_tested, system_tested), (gold_tested & gold.content, system_tested & system.content)
+
+    def word_score(right: NDArray[np.bool_], among: tuple[NDArray[np.bool_], NDArray[np.bool_]] = every) -> Score:
+        in_gold, in_system = among
         counted = in_gold[g]
         return tally(
             [gold_place[g[right & counted]], gold_place[in_gold], system_place[in_system], gold_place[g[counted]]], True
@@ -147,9 +155,9 @@ def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sent
         "UFeats": word_score(feats),
         "AllTags": word_score(upos & xpos & feats),
         "Lemmas": word_score(lemma),
-        "UAS": word_score(attached),
-        "LAS": word_score(labelled),
-        "CLAS": word_score(labelled, content_only=True),
-        "MLAS": word_score(morphology & same_children, content_only=True),
-        "BLEX": word_score(labelled & lemma, content_only=True),
+        "UAS": word_score(attached, tested),
+        "LAS": word_score(labelled, tested),
+        "CLAS": word_score(labelled, content),
+        "MLAS": word_score(morphology & same_children, content),
+        "BLEX": word_score(labelled & lemma, content),
     }

@@ -2,8 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple, TypedDict
 
+import numpy as np
+
+from ud_research.corpus.selection import matches
 from ud_research.corpus.sentence import Sentence, Word
 from ud_research.evaluation.alignment import Layout, align
 
@@ -52,22 +56,24 @@ def verdicts(gold: Layout, system: Layout) -> list[Verdict]:
         return int(side.sentence_edges[side.sentence_of[index]]) + (side.words[index].head or 0) - 1
 
     result = [Verdict(word, None, False) for word in gold.words]
-    matches = align(gold, system).tolist()
-    for index, match in enumerate(matches):
+    partners = align(gold, system).tolist()
+    for index, match in enumerate(partners):
         if match >= 0:
             wanted, found = gold.words[match], system.words[index]
             if wanted.head and found.head:
-                result[match] = Verdict(wanted, found, matches[head(system, index)] == head(gold, match))
+                result[match] = Verdict(wanted, found, partners[head(system, index)] == head(gold, match))
             else:
                 result[match] = Verdict(wanted, found, wanted.head == found.head == 0)
     return result
 
 
-def count_mistakes(gold: Sequence[Sentence], system: Sequence[Sentence]) -> Mistakes:
+def count_mistakes(gold: Sequence[Sentence], system: Sequence[Sentence], selector: str | None = None) -> Mistakes:
     """Over gold words. One that the system did not find is wrong in everything."""
     by_distance, by_relation = (defaultdict[str, list[int]](lambda: [0, 0, 0]) for _ in range(2))
     tags, relations = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
-    for wanted, found, head_is_right in verdicts(Layout(gold), Layout(system)):
+    sides, chosen = (Layout(gold), Layout(system)), np.array(matches(gold, selector))
+    system_words = compress(sides[1].words, chosen[sides[0].sentence_at(sides[1].starts)])
+    for wanted, found, head_is_right in compress(verdicts(*sides), chosen[sides[0].sentence_of]):
         if wanted.upos != "_":
             tags[wanted.upos][found.upos if found else NO_WORD] += 1
         if wanted.head is None:
@@ -82,7 +88,7 @@ def count_mistakes(gold: Sequence[Sentence], system: Sequence[Sentence]) -> Mist
     return Mistakes(
         distance={name: by_distance[name] for name in DISTANCES if name in by_distance},
         relation=dict(sorted(by_relation.items(), key=lambda item: (-item[1][0], item[0]))),
-        predicted=dict(Counter(relation(word) for sentence in system for word in sentence if word.head is not None)),
+        predicted=dict(Counter(relation(word) for word in system_words if word.head is not None)),
         upos={label: dict(counts) for label, counts in tags.items()},
         deprel={label: dict(counts) for label, counts in relations.items()},
     )

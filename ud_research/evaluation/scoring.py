@@ -31,7 +31,7 @@ def relabelled(sentences: Sequence[Sentence], names: Mapping[str, str]) -> Seque
     return [replace(s, words=[replace(word, deprel=renamed(word.deprel)) for word in s]) for s in sentences]
 
 
-def subset(scores: Mapping[str, Score], gold: Sequence[Sentence], selector: str) -> dict[str, Score]:
+def subset(scores: Mapping[str, Score], gold: Sequence[Sentence], selector: str | None) -> dict[str, Score]:
     chosen = np.array(matches(gold, selector))
     return {metric: replace(score, counts=score.counts[chosen]) for metric, score in scores.items()}
 

@@ -130,6 +130,7 @@ def fits(result: dict[str, Any], plan: TablePlan, row: Row) -> bool:
     return (
         result.get("overrides") == row.overrides
         and result.get("extras", {}) == plan.extras
+        and ("speed" not in plan.columns or "words_per_second" in result["run"])
         and all(set(row.conditions) <= set(result["metrics"].get(name, ())) for name in plan.tested)
         and all(row.conditions[0] in result["mistakes"][name] for name in plan.errors)
     )

@@ -17,7 +17,6 @@ _SHARED = {"overrides": [], "seeds": "0", "conditions": ["raw", "gold"]}  # what
 # Columns that describe the run: the heading of each, and its figure in a result file.
 MEASURES: dict[str, tuple[str, Callable[[dict[str, Any]], float]]] = {
     "minutes": ("Minutes", lambda result: result["seconds"] / 60),
-    "cpu_minutes": ("CPU minutes", lambda result: result["run"]["cpu_seconds"] / 60),
     "speed": ("1,000 words/s", lambda result: result["run"]["words_per_second"] / 1000),
     "pieces_per_word": ("Pieces a word", lambda result: result["run"]["tokenizer"]["pieces_per_word"]),
     "boundaries_inside_pieces": (
@@ -123,4 +122,4 @@ def _row(name: str, value: Any, shared: dict[str, Any]) -> Row:
 
 def _test_set(value: Any) -> TestSet:
     given: dict[str, Any] = value if isinstance(value, dict) else {"source": value}
-    return TestSet(**given | {"relabel": _list(given.get("relabel", []))})
+    return TestSet(relabel=_list(given.pop("relabel", [])), **given)

@@ -7,29 +7,34 @@ from ud_research.drawing.html import Gallery
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import evaluate, unannotated_metrics
 from ud_research.evaluation.mistakes import count_mistakes
-from ud_research.evaluation.scoring import relabelled
+from ud_research.evaluation.scoring import relabelled, subset
 from ud_research.inspection.differences import differing_trees
 from ud_research.inspection.report import ErrorReport
 
 
 class Comparison(ErrorReport):
     def __init__(
-        self, gold: Iterable[Sentence], systems: Mapping[str, Iterable[Sentence]], relabel: Mapping[str, str]
+        self,
+        gold: Iterable[Sentence],
+        systems: Mapping[str, Iterable[Sentence]],
+        relabel: Mapping[str, str],
+        select: str | None,
     ) -> None:
         self._gold = relabelled(list(gold), relabel)
         self._systems = {name: relabelled(list(sentences), relabel) for name, sentences in systems.items()}
         if not (self._gold and self._systems):
             raise InputError("A comparison needs gold sentences and at least one system.")
-        super().__init__({"": {name: count_mistakes(self._gold, own) for name, own in self._systems.items()}})
+        self._select = select
+        super().__init__({"": {name: count_mistakes(self._gold, own, select) for name, own in self._systems.items()}})
 
     def scores(self) -> dict[str, dict[str, float]]:
         """F1 in percent, by system and metric."""
         empty = unannotated_metrics(self._gold)
-        return {
-            name: {metric: 100 * score.f1 for metric, score in evaluate(self._gold, own).items() if metric not in empty}
-            for name, own in self._systems.items()
+        scores = {
+            name: subset(evaluate(self._gold, own), self._gold, self._select) for name, own in self._systems.items()
         }
+        return {name: {m: 100 * score.f1 for m, score in own.items() if m not in empty} for name, own in scores.items()}
 
-    def differences(self, system: str, select: str | None = None) -> Gallery:
+    def differences(self, system: str) -> Gallery:
         """The trees in which `system` differs from the gold ones, for a notebook."""
-        return Gallery(list(differing_trees(self._gold, self._systems[system], system, select)))
+        return Gallery(list(differing_trees(self._gold, self._systems[system], system, self._select)))

@@ -20,7 +20,7 @@ def differing_trees(
     gold_marks, system_marks = {}, {id(word): frozenset({"form"}) for word in sides[1].words}
     for verdict in verdicts(*sides):
         gold_marks[id(verdict.gold)] = system_marks[id(verdict.system)] = verdict.wrong
-    chosen = matches(gold, selector) if selector else [True] * len(gold)
+    chosen = matches(gold, selector)
 
     def tree(sentence: Sentence, title: str, marks: dict[int, frozenset[str]]) -> Tree:
         return Tree(sentence, title, {word.id: marks[id(word)] for word in sentence if marks[id(word)]})

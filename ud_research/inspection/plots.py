@@ -7,15 +7,21 @@ from typing import Any, Literal
 import numpy as np
 
 from ud_research.drawing.plotting import Plot, plotting
-from ud_research.evaluation.mistakes import NO_WORD, Mistakes
+from ud_research.evaluation.mistakes import Mistakes
 
 Counts = Mapping[str, Mapping[str, Mistakes]]  # by test set, then by system
 _MARKERS = "osD^vP*X"
 _MOST_LABELS = 20  # in a confusion matrix
+_MORE_LABELS = 4  # columns for predicted labels that have no row
 
 
 def _names(counts: Counts) -> list[str]:
-    labels = (label for by in counts.values() for own in by.values() for label in (*own["relation"], *own["upos"]))
+    labels = (
+        label
+        for by in counts.values()
+        for own in by.values()
+        for label in (*own["relation"], *own["predicted"], *own["upos"])
+    )
     return [*counts, *(system for by in counts.values() for system in by), *labels]
 
 
@@ -69,7 +75,8 @@ def _bars(counts: Counts, values: Mapping[str, Mapping[str, Mapping[str, float]]
     totals: Counter[str] = Counter()
     for by_system in counts.values():
         totals.update({relation: n[0] for relation, n in _first(by_system)["relation"].items()})
-    relations = [relation for relation, _ in totals.most_common()]
+    drawn = (relation for by_series in values.values() for own in by_series.values() for relation in own)
+    relations = list(dict.fromkeys([*(relation for relation, _ in totals.most_common()), *drawn]))
     series = list(next(iter(values.values())))
     width = max(6, 1.5 + len(relations) * (0.2 + 0.06 * len(series)))
     with plotting(width, 3.1 * len(counts) + 0.4, _names(counts)) as plot:
@@ -102,8 +109,12 @@ def confusion_plot(counts: Counts, column: Literal["upos", "deprel"]) -> Plot:
             totals = Counter({label: sum(row.values()) for label, row in _first(by_system)[column].items()})
             rows = [label for label, _ in totals.most_common(_MOST_LABELS)]
             for panel, (system, own) in zip(panels, by_system.items(), strict=True):
-                columns = rows + [NO_WORD] * any(NO_WORD in row for row in own[column].values())
-                cells = np.array([[own[column][a].get(b, 0) * (a != b) for b in columns] for a in rows])
+                wrong = [Counter({b: n for b, n in own[column][a].items() if b != a}) for a in rows]
+                others = [label for label, _ in sum(wrong, Counter()).most_common() if label not in rows]
+                columns = rows + others[:_MORE_LABELS] + ["(other)"] * (len(others) > _MORE_LABELS)
+                for row in wrong:
+                    row["(other)"] = sum(row[label] for label in others[_MORE_LABELS:])
+                cells = np.array([[row[label] for label in columns] for row in wrong])
                 if rows:
                     shares = cells / np.array([totals[label] for label in rows])[:, None]
                     panel.imshow(shares, cmap="Reds", vmin=0, vmax=1)

@@ -42,6 +42,8 @@ class ErrorReport:
     def save(self, folder: Path | str, plots: str = "png") -> None:
         """A CSV file and a plot for each table that has rows. The tables come first, as they need no font."""
         tables = {name: records for name in _PLOTS if (records := self.table(name))}
+        if not tables:
+            raise InputError("The gold data has neither heads nor UPOS, so there are no errors to count.")
         for name, records in tables.items():
             write_text(Path(folder) / f"{name}.csv", csv_text([list(records[0]), *(list(r.values()) for r in records)]))
         for name in tables:

@@ -1,4 +1,4 @@
-"""Hugging Face encoders: building, fetching and running them. Their quirks stay in this file."""
+"""Hugging Face encoders: building, fetching and running them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,8 +51,15 @@ class EncoderOptions:
             raise InputError("encoder.cache needs encoder.frozen=true.")
         if self.kind == "hub" and not self.name:
             raise InputError("encoder=hub needs encoder.name: a name on the Hugging Face hub, or a folder.")
-        if self.kind != "hub" and self.name:
-            raise InputError("encoder.name is only read with encoder=hub. Pass that too.")
+        for option in ("name", "revision", "continue_pretraining"):
+            if self.kind != "hub" and getattr(self, option):
+                raise InputError(f"encoder.{option} is only read with encoder=hub. Pass that too.")
+
+
+def quiet_transformers() -> None:
+    """It would report each head that is left out or added, which is done on purpose here."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
 
 
 def new_config(options: EncoderOptions, tokenizer: PieceTokenizer) -> PretrainedConfig:
@@ -103,7 +110,7 @@ def _first_position(config: PretrainedConfig) -> int:
 
 
 def with_dropout(config: PretrainedConfig, rate: float) -> PretrainedConfig:
-    for name in ("hidden_dropout_prob", "embedding_dropout", "mlp_dropout"):
+    for name in ("hidden_dropout_prob", "embedding_dropout", "mlp_dropout", "dropout", "dropout_rate"):
         if hasattr(config, name):
             setattr(config, name, rate)
     return config

@@ -19,7 +19,7 @@ from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.onnx_scorer import ONNX_FOLDER
 from ud_research.pipeline.saved import read_description, read_featurizer, write_description
 
-_WEIGHTS = "weights.safetensors"
+WEIGHTS = "weights.safetensors"
 
 
 def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
@@ -27,7 +27,7 @@ def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
         write_description(partial, featurizer, asdict(network.options) | {"readout": asdict(network.encoder.readout)})
         for name in ("encoder", *network.labellers):
             network.parts[name].model.config.save_pretrained(partial / name)
-        write_weights(network, partial / _WEIGHTS)
+        write_weights(network, partial / WEIGHTS)
         if can_export(network):
             export(network, featurizer, partial / ONNX_FOLDER)
 
@@ -43,7 +43,7 @@ def read_model(folder: Path) -> tuple[Network, Featurizer]:
     network.add_labellers(
         {name: Labeller(read_config(folder / name)) for name in LABELLERS if (folder / name).is_dir()}
     )
-    read_weights(network, folder / _WEIGHTS)
+    read_weights(network, folder / WEIGHTS)
     return network.eval(), featurizer
 
 
@@ -58,5 +58,5 @@ def write_weights(network: Network, path: Path) -> None:
 def read_weights(network: Network, path: Path) -> None:
     try:
         load_model(network, path)
-    except (SafetensorError, OSError) as error:
+    except (SafetensorError, OSError, RuntimeError) as error:
         raise InputError(f"{path} is missing, damaged or half written: {error}") from error

@@ -15,7 +15,7 @@ class WordOptions:
     layers: int = 2  # of the BiLSTM; 0 leaves it out
     window: int = 192  # words that the BiLSTM reads at once
     max_features: int = 30_000  # forms, affixes and shapes with a vector of their own; 0 for none
-    dropout: float = 0.25  # here and in the heads
+    dropout: float = 0.25
     feature_dropout: float = 0.3
     feature_scale: float = 3.0
 

@@ -106,6 +106,7 @@ def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, ke
         replace(
             sentence,
             words=[renewed(word) for word in sentence],
+            comments=list(sentence.comments),
             empty_nodes=sentence.empty_nodes if keep_deps else {},
         )
         for paragraph in paragraphs

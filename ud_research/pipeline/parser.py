@@ -8,6 +8,7 @@ from ud_research.corpus.reading import read_lines
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.sentence import TAG_COLUMNS, Sentence
 from ud_research.errors import InputError
+from ud_research.pipeline.analyser import Analyser, check_given
 from ud_research.pipeline.assembly import annotated_copies, new_sentences
 from ud_research.pipeline.batching import batched, in_parallel
 from ud_research.pipeline.boundaries import spaced_words
@@ -15,7 +16,6 @@ from ud_research.pipeline.document import Document
 from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.passages import BLOCK, Passage, read_passages
 from ud_research.pipeline.state import Scorer
-from ud_research.pipeline.steps import Analyser
 from ud_research.pipeline.words import given_words
 
 INPUT_KINDS = ("text", "sentences", "tokens", "conllu")
@@ -80,9 +80,13 @@ class Parser:
     def annotate(self, sentences: Iterable[Sentence], keep: Collection[str] = ()) -> Iterator[Sentence]:
         """Copies of `sentences` with the same words, comments and MISC, and the other columns predicted."""
         check_options("conllu", keep)
+        if isinstance(sentences, str):
+            raise TypeError('annotate takes sentences. For a string of CoNLL-U, call the parser with input="conllu".')
         rest = iter(sentences)
         held = iter(lambda: list(islice(rest, _GIVEN_AT_ONCE)), [])
-        return self.annotate_paragraphs((paragraph for some in held for paragraph in paragraphs(some)), keep)
+        return self.annotate_paragraphs(
+            (paragraph for some in held for paragraph in paragraphs(check_given(some))), keep
+        )
 
     def annotate_paragraphs(self, given: Iterable[Paragraph], keep: Collection[str] = ()) -> Iterator[Sentence]:
         blocks = (block for paragraph in given for block in _blocks(paragraph))

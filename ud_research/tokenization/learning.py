@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import regex
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 
+from ud_research.corpus.running_text import han_share
 from ud_research.errors import InputError
 from ud_research.files import write_json, write_text
 from ud_research.tokenization.mecab import Mecab, mecab_settings
@@ -35,7 +35,7 @@ def choose_kind(text: str, words: int) -> str:
     """A tokenizer for a treebank: by whether it spaces its words, and by the size of its alphabet."""
     if text.count(" ") > words / 2:
         return "wordpiece"
-    return "char" if len(regex.findall(r"\p{Han}", text)) > len(text) / 10 else "unigram"
+    return "char" if han_share(text) > 0.1 else "unigram"
 
 
 def train_tokenizer(options: TokenizerOptions, lines: Lines, folder: Path) -> None:

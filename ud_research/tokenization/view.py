@@ -1,8 +1,9 @@
 """The text as the model reads it, with a way back to the text as given.
 
-In the view, accents are composed, variant characters are folded, variation selectors are gone,
-and each run of whitespace is one space. A line break inside text of a script that is written
-without spaces is nothing at all, so hard-wrapped text reads like unwrapped text.
+In the view, accents are composed, variant characters are folded, each run of whitespace is one
+space, and variation selectors, soft hyphens and zero-width spaces are part of the character before
+them. A line break inside text of a script that is written without spaces, or after the hyphen
+within a word, is nothing at all, so hard-wrapped text reads like unwrapped text.
 """
 
 import unicodedata
@@ -17,13 +18,13 @@ from numpy.typing import NDArray
 MARGIN = 3
 SEPARATOR = "\n"
 
-_LEARNT, _SPACE, _NEWLINE, _EXTENDS, _JOINS, _SELECTOR, _UNSPACED = (1 << bit for bit in range(7))
+_LEARNT, _SPACE, _NEWLINE, _EXTENDS, _JOINS, _INVISIBLE, _UNSPACED = (1 << bit for bit in range(7))
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f]"
 _FLAGS = {
     _NEWLINE: regex.compile(r"[\n\r]"),
     _EXTENDS: regex.compile(r"[\p{M}\p{GCB=Extend}\p{GCB=V}\p{GCB=T}\u200d]"),
     _JOINS: regex.compile(r"\u200d"),
-    _SELECTOR: regex.compile(r"\p{Variation_Selector}"),
+    _INVISIBLE: regex.compile(r"[\p{Variation_Selector}\u00ad\u200b\u2060\ufeff]"),
     _UNSPACED: regex.compile(UNSPACED),
 }
 # A feature for the boundary head.
@@ -32,6 +33,7 @@ _CLASSES = regex.compile(
     regex.DOTALL,
 )
 _COMPOSABLE = regex.compile(r"\S[\p{M}\p{GCB=V}\p{GCB=T}]+")
+_AT_HYPHEN = regex.compile(r"-(?<=[\p{L}\p{M}\p{N}]-)(\r?\n)(?=[\p{L}\p{N}])")
 _FLAG_HALVES = (0x1F1E6, 0x1F1FF)  # regional indicators
 
 
@@ -91,7 +93,7 @@ class Viewer:
         self._learn(codes)
         flags = self._flags[codes]
         blank = flags & _SPACE > 0
-        absorbed[1:] |= (flags[1:] & _SELECTOR > 0) & ~blank[:-1]
+        absorbed[1:] |= (flags[1:] & _INVISIBLE > 0) & ~blank[:-1]
 
         # The source starts and ends with blanks, so the runs of blanks lie between these changes.
         changes = np.flatnonzero(blank[1:] != blank[:-1]) + 1
@@ -99,8 +101,9 @@ class Viewer:
         is_break = spaces_are_breaks | _any_between(flags & _NEWLINE > 0, run_starts, run_ends)
         base = np.maximum.accumulate(np.where(absorbed, 0, np.arange(len(source))))
         unspaced = (flags[base[run_starts - 1]] | flags[run_ends]) & _UNSPACED > 0
+        wrapped = np.isin(run_starts, [match.start(1) for match in _AT_HYPHEN.finditer(source)])
         keep = (~blank & ~absorbed) | is_margin
-        keep[run_starts[~(is_break & unspaced) & ~_any_between(is_margin, run_starts, run_ends)]] = True
+        keep[run_starts[~(is_break & unspaced) & ~wrapped & ~_any_between(is_margin, run_starts, run_ends)]] = True
 
         starts = np.flatnonzero(keep)
         whole = np.append(np.flatnonzero(~absorbed), len(source))

@@ -7,7 +7,7 @@ from ud_research.corpus.treebanks import SPLITS, DataOptions
 from ud_research.errors import InputError
 from ud_research.model.encoders import EncoderOptions
 from ud_research.model.heads.gaps import SegmenterOptions
-from ud_research.model.parsers import ParserOptions
+from ud_research.model.parsers import ParserOptions, parser_module
 from ud_research.model.word_layer import WordOptions
 from ud_research.pipeline.conditions import check_conditions
 from ud_research.tokenization.learning import TokenizerOptions
@@ -25,7 +25,7 @@ _NO_EFFECT = {
 }
 _POSITIVE = (
     "epochs", "max_steps", "batch_pieces", "batch_sentences",
-    "lr", "width", "heads", "feed_forward", "arc_width", "relation_width", "tag_weight",
+    "lr", "width", "heads", "feed_forward", "arc_width", "relation_width", "tag_weight", "start_weight", "local_window",
     "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
 )  # fmt: skip
 _NOT_NEGATIVE = (
@@ -39,18 +39,8 @@ _NOT_NEGATIVE = (
     "trees",
     "frozen_layers",
 )
-_SHARES = (
-    "dropout",
-    "feature_dropout",
-    "mask_rate",
-    "warmup",
-    "known_sentences",
-    "known_tags",
-    "lone_sentences",
-    "final_rate",
-    "average",
-    "swaps",
-)
+_SHARES = ("dropout", "feature_dropout", "mask_rate", "warmup", "final_rate", "average", "swaps")
+_SHARES_OF_PASSAGES = ("known_sentences", "known_tags", "lone_sentences")
 
 
 @dataclass
@@ -93,16 +83,24 @@ class RunConfig:
         check_conditions(self.evaluate.conditions)
         for option, value in flattened(asdict(self)).items():
             name = option.rpartition(".")[2]
-            if name in _POSITIVE and value is not None and value <= 0:
+            if name in _POSITIVE and value is not None and not value > 0:
                 hint = " To skip pretraining, pass pretrain.enabled=false." if option.startswith("pretrain") else ""
                 raise InputError(f"{option} must be above 0, not {value}.{hint}")
             if name in _SHARES and not 0 <= value < 1:
                 raise InputError(f"{option} must be at least 0 and below 1, not {value}.")
+            if name in _SHARES_OF_PASSAGES and not 0 <= value <= 1:
+                raise InputError(f"{option} must be from 0 to 1, not {value}.")
             if name in _NOT_NEGATIVE and value is not None and value < 0:
                 raise InputError(f"{option} must not be negative.")
             if name == "window" and value < 16:
                 raise InputError(f"{option} must be at least 16, not {value}.")
         self.encoder.check()
+        if type(self.parser) is not parser_module(self.parser.kind).Options:
+            raise InputError(f"A parser comes with its own options: pass parser={self.parser.kind}, not parser.kind.")
+        if self.pretrain.corpora and self.encoder.name and not self.encoder.continue_pretraining:
+            raise InputError("A hub encoder only reads pretrain.corpora with encoder.continue_pretraining=true.")
+        if self.trainer.devices == 0:
+            raise InputError("trainer.devices must be above 0, or -1 for all.")
         if self.encoder.attention_layer is not None and self.parser.kind != "biaffine":
             raise InputError("encoder.attention_layer is a feature of the biaffine parser only.")
         if self.pretrain.lemmas and (self.init_from or set(self.stages) - {"tokenizer", "pretrain"}):

@@ -6,9 +6,9 @@ import sys
 import warnings
 
 import torch
-import transformers
 from tqdm import tqdm
 
+from ud_research.model.encoders import quiet_transformers
 from ud_research.training import ranks
 
 # Lightning's advice about things that are done on purpose here.
@@ -38,7 +38,6 @@ def configure_process(threads: int | None) -> None:
     logger.handlers, logger.propagate = [_AboveTheBar()], False
     for library in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(library).setLevel(logging.WARNING)
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    quiet_transformers()
     for message in _ADVICE:
         warnings.filterwarnings("ignore", message)

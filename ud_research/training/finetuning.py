@@ -19,7 +19,7 @@ from ud_research.training.finetuning_data import FinetuneOptions, FinetuningStep
 from ud_research.training.fitting import Stage
 
 log = logging.getLogger(__name__)
-_CHOOSE_BY = ("LAS", "UPOS", "Words")  # the first that the data has
+_CHOOSE_BY = ("LAS", "UAS", "UPOS", "Words")  # the first that the data has
 
 
 def check_raw(parser: Parser, split: Split) -> dict[str, float]:

@@ -14,7 +14,8 @@ from torch import Tensor
 
 from ud_research.errors import InputError
 from ud_research.training import ranks
-from ud_research.training.callbacks import AtomicCheckpointIO, Checkpoints, Progress
+from ud_research.training.checkpoints import AtomicCheckpointIO, Checkpoints
+from ud_research.training.progress import Progress
 from ud_research.training.steps import Schedule, Steps, StepsModule
 
 _LOG_EVERY = 20
@@ -44,6 +45,9 @@ class Stage(lightning.LightningModule):
 
     def after_step(self) -> None:
         """Called on every rank once the weights have changed, before any checkpoint."""
+
+    def ends_step(self, batch_index: int) -> bool:
+        return (batch_index + 1) % self.trainer.accumulate_grad_batches == 0
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         self._waited += time.perf_counter() - self._idle_since
@@ -101,6 +105,15 @@ class Stage(lightning.LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
 
+class _StepEnd(lightning.Callback):
+    """A callback, because Lightning calls the module's own hook only after the checkpoint is saved."""
+
+    def on_train_batch_end(self, trainer: Any, stage: Any, outputs: Any, batch: Any, batch_index: int) -> None:
+        if stage.ends_step(batch_index):
+            stage.report()
+            stage.after_step()
+
+
 def fit(stage: Stage, steps: Steps, checkpoint: Path, loggers: list[Logger]) -> None:
     """Run a stage to its end, from `checkpoint` if that exists."""
     options = steps.options
@@ -112,7 +125,7 @@ def fit(stage: Stage, steps: Steps, checkpoint: Path, loggers: list[Logger]) -> 
         strategy=DDPStrategy(find_unused_parameters=True, broadcast_buffers=False) if is_distributed else "auto",
         precision="bf16-mixed" if options.precision == "bf16" else "32-true",
         plugins=[AtomicCheckpointIO(), TorchElasticEnvironment() if is_distributed else LightningEnvironment()],
-        callbacks=[Progress(), Checkpoints(checkpoint, options.checkpoint_every)],
+        callbacks=[_StepEnd(), Progress(), Checkpoints(checkpoint, options.checkpoint_every)],
         logger=loggers,
         max_steps=steps.total,
         max_epochs=-1,

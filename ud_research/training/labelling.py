@@ -21,7 +21,7 @@ from ud_research.training.passage_steps import Cut, PassageOptions, PassageSteps
 @dataclass
 class LabellerOptions(PassageOptions):
     enabled: bool = False
-    lr: float | None = None  # by default as for the encoder in fine-tuning
+    lr: float | None = None  # by default finetune.lr, lowered for large encoders
 
 
 class LabellerSteps(PassageSteps):

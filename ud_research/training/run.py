@@ -12,7 +12,8 @@ from ud_research.errors import InputError
 from ud_research.files import copy_folder, file_hash, read_json, write_json
 from ud_research.loading import load_parser
 from ud_research.model.network import Network
-from ud_research.model.storage import read_model
+from ud_research.model.storage import WEIGHTS, read_model
+from ud_research.pipeline.analyser import check_given
 from ud_research.pipeline.conditions import predict_split, score_split, words_per_second
 from ud_research.pipeline.inputs import Featurizer, Settings
 from ud_research.pipeline.saved import model_folder
@@ -66,12 +67,14 @@ class _Run:
         self.splits: dict[str, Split] = read_splits(config.data)
         if config.pretrain.lemmas:
             self.splits = {name: split.as_lemmas() for name, split in self.splits.items()}
+        for split in self.splits.values():
+            check_given(split.sentences)
         self.data_record: dict[str, Any] = {name: split.records for name, split in self.splits.items()}
         self.start: tuple[Network, Featurizer] | EncoderStages
         if config.init_from:
             start = model_folder(config.init_from)
             self.start = read_model(start)
-            self.data_record["other"] = {config.init_from: file_hash(start / "weights.safetensors")}
+            self.data_record["other"] = {config.init_from: file_hash(start / WEIGHTS)}
         else:
             self.start = EncoderStages(config, self.splits)
             self.data_record["other"] = self.start.fingerprints

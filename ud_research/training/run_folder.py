@@ -62,13 +62,12 @@ class RunFolder:
 
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
-        """Add to the stage's wall time and to this process's CPU time, which thus cover every launch."""
-        start, cpu_start = time.perf_counter(), time.process_time()
+        """Add to the stage's wall time, which thus covers every launch."""
+        start = time.perf_counter()
         try:
             yield
         finally:
             seconds = self.record["seconds"]
-            self.record["cpu_seconds"] = round(self.record.get("cpu_seconds", 0) + time.process_time() - cpu_start, 1)
             self.note("seconds", seconds | {stage: round(seconds.get(stage, 0) + time.perf_counter() - start, 1)})
 
     def _claim(self, config: RunConfig, data: dict[str, Any]) -> dict[str, Any]:

@@ -40,6 +40,7 @@ def learn_vocabulary(featurizer: Featurizer, data: Sequence[Example], options: N
     gap_counts = word_counts = count_hashes(np.zeros(0, np.int64))
     cut_tokens, spaced_words = old.cut_tokens, old.spaced_words
     spaces = marks = word_total = 0
+    has_heads = False
     for text, words, sentences in featurized(featurizer, [example.paragraph for example in data]):
         annotated = [word for sentence in sentences for word in sentence]
         for column in _LABEL_COLUMNS:
@@ -53,6 +54,7 @@ def learn_vocabulary(featurizer: Featurizer, data: Sequence[Example], options: N
         spaced_words |= any(" " in form for form in words.forms)
         spaces, marks = spaces + text.view.text.count(" "), marks + len(MARK.findall(text.view.text))
         word_total += len(annotated)
+        has_heads |= any(word.head is not None for word in annotated)
         words.tags = {column: [getattr(word, column) for word in annotated] for column in TAG_COLUMNS}
         gap_counts = gap_counts + count_hashes(gap_hashes(text.view, text.pieces, np.flatnonzero(text.view.visible)))
         word_counts = word_counts + count_hashes(all_word_hashes(words))
@@ -60,6 +62,8 @@ def learn_vocabulary(featurizer: Featurizer, data: Sequence[Example], options: N
     labels = dict(old.labels)
     for column, counts in seen.items():
         found = [label for label in sorted(counts) if label != "_"]
+        if column == "deprel":  # heads alone are enough for a parser, and relations alone are not
+            found = (found or [ROOT]) * has_heads
         if found:
             first = {"feats": ["_"], "deprel": [ROOT]}.get(column, [])
             labels[column] = _joined(old.labels.get(column, first), found if found != [ROOT] else ["dep"])

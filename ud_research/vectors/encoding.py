@@ -15,7 +15,7 @@ from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
 from ud_research.model.devices import check_device
 from ud_research.model.encoder_folder import read_reading
-from ud_research.model.encoders import Encoder, longest_input, read_config
+from ud_research.model.encoders import Encoder, longest_input, quiet_transformers, read_config
 from ud_research.model.storage import read_model
 from ud_research.pipeline.inputs import Featurizer, Settings
 from ud_research.pipeline.vocabulary import Vocabulary
@@ -40,6 +40,7 @@ class SentenceEncoder:
 
     def __init__(self, source: Path | str, device: str = "cpu") -> None:
         check_device(device)
+        quiet_transformers()
         path = Path(source).expanduser()
         if (path / "run.json").is_file():
             path /= "model" if (path / "model").is_dir() else "encoder"

@@ -36,7 +36,7 @@ def export(
     metadata = {METADATA: json.dumps({"encoder": encoder.source, "layers": chosen, "lemmas": lemmas, "cls": cls})}
     writers: dict[str, parquet.ParquetWriter] = {}
     numbers = count(1)
-    with replacing(folder.resolve()) as partial, ExitStack() as stack:
+    with replacing(folder.resolve(), keep_folder=True) as partial, ExitStack() as stack:
         partial.mkdir()
         for batch in batched(sentences, len, _BATCH):
             keys = [_key(sentence, number) for sentence, number in zip(batch, numbers, strict=False)]

@@ -24,7 +24,7 @@ def grouped(store: Store, words: Mapping[str, str] | Sequence[str] | None, colou
     chosen = store.words.take(rows)
     if colour is None and isinstance(words, Mapping):
         pairs = zip(chosen["form"].to_pylist(), chosen["lemma"].to_pylist(), strict=True)
-        groups = [words[lemma if lemma in words else form] for form, lemma in pairs]
+        groups = [words[form if form in words else lemma] for form, lemma in pairs]
     elif (colour := colour or ("lemma" if words else "upos")) in chosen.column_names:
         groups = list(map(str, chosen[colour].to_pylist()))
     else:  # one item of FEATS or MISC

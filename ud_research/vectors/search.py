@@ -14,6 +14,7 @@ from ud_research.vectors.store import Store
 
 class Neighbour(NamedTuple):
     similarity: float  # the cosine
+    file: str
     sent_id: str
     word_id: int
     context: str
@@ -26,6 +27,8 @@ def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 def nearest(store: Store, query: str | tuple[str, int], layer: int, top: int, among: list[str]) -> list[Neighbour]:
     """`query` is a sentence with one word in brackets, or an exported word's `sent_id` and id."""
     rows = store.rows_with(among) if among else np.arange(len(store.words))
+    if not len(rows):
+        raise InputError(f"No exported word has the form or lemma {' or '.join(among)}.")
     if isinstance(query, str):
         vector = _in_context(store, query, layer)
     else:
@@ -34,7 +37,7 @@ def nearest(store: Store, query: str | tuple[str, int], layer: int, top: int, am
     cosines = np.concatenate([unit_length(part) @ unit_length(vector) for part in store.parts(layer)])
     best = rows[np.argsort(-cosines[rows], kind="stable")[:top]]
     return [
-        Neighbour(float(cosines[row]), word["sent_id"], word["word_id"], store.context(row))
+        Neighbour(float(cosines[row]), word["file"], word["sent_id"], word["word_id"], store.context(row))
         for row, word in zip(best.tolist(), store.words.take(best).to_pylist(), strict=True)
     ]
 
@@ -55,7 +58,9 @@ def neighbour_agreement(
 def _in_context(store: Store, text: str, layer: int) -> NDArray[np.float32]:
     found = re.fullmatch(r"([^\[\]]*)\[([^\[\]]*[^\[\]\s][^\[\]]*)\]([^\[\]]*)", text)
     if not found:
-        raise InputError("Put exactly one word of the query in brackets, as in: the [bank] of the river")
+        raise InputError(
+            "Put one word of the query in brackets, as in `the [bank] here`, or give a sent_id and a word's id."
+        )
     from ud_research.vectors.encoding import SentenceEncoder  # a search for an exported word needs no torch
 
     # The word's pieces are found by its characters, so the stretches on both sides can stand as one word each.

@@ -63,10 +63,13 @@ class Store:
         return np.flatnonzero(compute.or_(*found).to_numpy())
 
     def row_of(self, sent_id: str, word_id: int) -> int:
-        rows = np.flatnonzero(self.words["sent_id"].to_numpy() == sent_id)
+        """`sent_id` may be `FILE:ID`."""
+        qualified = compute.binary_join_element_wise(self.words["file"], self.words["sent_id"], ":")
+        named = [compute.equal(column, sent_id) for column in (self.words["sent_id"], qualified)]
+        rows = np.flatnonzero(compute.or_(*named).to_numpy())
         rows = rows[self.words["word_id"].to_numpy()[rows] == word_id]
         if len(rows) != 1:
-            cause = "Several sentences have that sent_id" if len(rows) else "There is no such word"
+            cause = "Several sentences have that sent_id: write FILE:ID" if len(rows) else "There is no such word"
             raise InputError(f"Cannot find word {word_id} of the sentence {sent_id}. {cause}.")
         return int(rows[0])
 

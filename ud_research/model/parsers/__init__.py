@@ -19,8 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ud_research.corpus.sentence import Word
-from ud_research.errors import InputError
 from ud_research.pipeline.inputs import Featurizer, Text
+from ud_research.pipeline.parsers import decoder
 from ud_research.pipeline.words import Words
 
 KINDS = [module.name for module in iter_modules(__path__)]
@@ -53,6 +53,5 @@ class Gold(NamedTuple):
 
 
 def parser_module(kind: str) -> ModuleType:
-    if kind not in KINDS:
-        raise InputError(f"Unknown parser {kind}: this version of ud_research has {', '.join(KINDS)}.")
+    decoder(kind)  # refuses an unknown one
     return import_module(f"{__name__}.{kind}")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ud_research.decoding.probability import log_softmax, probability_of
 from ud_research.decoding.trees import best_tree
 from ud_research.pipeline.boundaries import FREE
-from ud_research.pipeline.piece_rows import Nodes, cut_nodes, make_rows
+from ud_research.pipeline.piece_rows import Nodes, Numbers, cut_nodes, make_rows
 from ud_research.pipeline.state import State, Trees, Vectors, starts_at
 from ud_research.pipeline.vocabulary import ROOT
 from ud_research.pipeline.words import NO, YES, Words, words_between
@@ -18,7 +18,6 @@ from ud_research.pipeline.words import NO, YES, Words, words_between
 # later pieces to its first, is thus apart from a treebank's own goeswith.
 NO_ARC, CONTINUATION = 0, 1
 _UNSCORED = -1e4  # an arc that is longer than any row
-Numbers = NDArray[np.int64]
 
 
 class _Arcs(NamedTuple):

@@ -1,4 +1,4 @@
-"""Progress bars, and checkpoints that survive being stopped at any moment."""
+"""Checkpoints that survive being stopped at any moment."""
 
 import logging
 import pickle
@@ -11,42 +11,12 @@ from typing import Any
 import torch
 from lightning_fabric.plugins import TorchCheckpointIO
 from pytorch_lightning import Callback, Trainer
-from tqdm import tqdm
 
 from ud_research.errors import InputError
 from ud_research.files import replacing
 from ud_research.training import ranks
 
 log = logging.getLogger(__name__)
-
-
-def _step_is_done(trainer: Trainer, batch_index: int) -> bool:
-    return (batch_index + 1) % trainer.accumulate_grad_batches == 0
-
-
-class Progress(Callback):
-    """A bar on a terminal, and a line at each tenth of the way in a log file."""
-
-    def on_train_start(self, trainer: Trainer, stage: Any) -> None:
-        if trainer.global_step:
-            log.info("Resuming %s at step %d of %d.", stage.name, trainer.global_step, stage.total)
-        hidden = None if trainer.is_global_zero else True
-        self._bar = tqdm(desc=stage.name, total=stage.total, initial=trainer.global_step, unit="step", disable=hidden)
-
-    def on_train_batch_end(self, trainer: Trainer, stage: Any, outputs: Any, batch: Any, batch_index: int) -> None:
-        if not _step_is_done(trainer, batch_index):
-            return
-        stage.report()
-        self._bar.update()
-        if stage.recent_loss is not None:
-            self._bar.set_postfix(loss=stage.recent_loss, refresh=False)
-            if self._bar.disable and trainer.global_step % max(100, stage.total // 10) == 0:
-                log.info(
-                    "%s: step %d of %d, loss %.3f", stage.name, trainer.global_step, stage.total, stage.recent_loss
-                )
-
-    def on_train_end(self, trainer: Trainer, stage: Any) -> None:
-        self._bar.close()
 
 
 class Checkpoints(Callback):
@@ -70,9 +40,8 @@ class Checkpoints(Callback):
             signal.signal(signal.SIGUSR2, save_first)
 
     def on_train_batch_end(self, trainer: Trainer, stage: Any, outputs: Any, batch: Any, batch_index: int) -> None:
-        if not _step_is_done(trainer, batch_index):
+        if not stage.ends_step(batch_index):
             return
-        stage.after_step()
         stop = trainer.strategy.reduce_boolean_decision(self._stop, all=False)
         is_last = trainer.global_step == stage.total
         if stop or is_last or trainer.global_step % self._every == 0:

@@ -1,9 +1,10 @@
 """The steps that one batch goes through, whichever of its words and sentences are given."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
 from ud_research.pipeline.analysis import Analysis
 from ud_research.pipeline.assembly import typed_forms
@@ -54,6 +55,16 @@ class Analyser:
             return words, forms, analysis.annotate(words, forms, self._confidence)
         annotation = analysis.annotate(words, [forms[index] for index in marks.others(all_words)], self._confidence)
         return all_words, forms, marks.restored(all_words, forms, annotation)
+
+
+def check_given(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+    for sentence in sentences:
+        where = sentence.origin or "A given sentence"
+        if len(sentence) > MAX_GIVEN_SENTENCE:
+            raise InputError(f"{where}: the sentence has {len(sentence):,} words. The limit is {MAX_GIVEN_SENTENCE:,}.")
+        if not sentence.words or not all(word.form.strip() for word in sentence):
+            raise InputError(f"{where}: the sentence has no words, or a word has no form.")
+    return sentences
 
 
 def _check_lengths(words: Words) -> None:
