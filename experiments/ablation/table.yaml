@@ -8,4 +8,3 @@ rows:
   no word layer: [+experiment=lzh_mini, words.layers=0, words.max_features=0]
   no joint decoding: [+experiment=lzh_mini, segmenter=boundary]
   lzh_small: [+experiment=lzh_small]
-  lzh_small, no pretraining: [+experiment=lzh_small, pretrain.enabled=false]
