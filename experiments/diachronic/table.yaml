@@ -13,6 +13,8 @@ intervals: true
 errors: [GSD, Modern]
 rows:
   default: []
+  # The others have short schedules.
+  default, short: [pretrain.enabled=false, finetune.epochs=5, finetune.checks=1]
   transition: [parser=transition, pretrain.enabled=false, finetune.epochs=5, finetune.checks=1]
   UPOS-only:
     overrides: [parser=upos, pretrain.enabled=false, finetune.epochs=5, finetune.checks=1]
