@@ -78,7 +78,12 @@ def test_the_shipped_tables_follow_from_their_results(plan, tmp_path):
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     copy = shutil.copytree(plan.parent, tmp_path / "experiments" / plan.parent.name)
     main(["table", str(copy), "--no-train"])
-    for path in [*copy.glob("table.*"), *tmp_path.glob("docs/*.md")]:
+    for path in [
+        *copy.glob("table.*"),
+        *copy.glob("README.md"),
+        *copy.glob("errors/*.csv"),
+        *tmp_path.glob("docs/*.md"),
+    ]:
         assert path.read_bytes() == (ROOT / path.relative_to(tmp_path)).read_bytes()
 
 
