@@ -9,7 +9,7 @@ from helpers import real
 from udtools import udeval
 
 from ud_research.corpus.reading import read_file
-from ud_research.corpus.sentence import Multiword, Sentence, Word
+from ud_research.corpus.sentence import Multiword, Origin, Sentence, Word
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS, evaluate
 from ud_research.evaluation.report import verbose_report
@@ -113,7 +113,7 @@ def test_a_deep_tree_and_missing_heads():
 
 def test_differing_texts_are_shown():
     gold, system = toy.sentences(3), toy.sentences(3)
-    system[1].words[1].form, gold[1].origin = "zèbre", "gold.conllu:12"
+    system[1].words[1].form, gold[1].origin = "zèbre", Origin("gold.conllu", 12)
     with pytest.raises(InputError, match=r"(?s)gold: .*gold.conllu:12.*system: .*>>>zèbre"):
         evaluate(gold, system)
 

@@ -13,5 +13,3 @@ encoder: {window: 48}
 words: {width: 64}
 pretrain: {epochs: 20, batch_pieces: 512}
 finetune: {epochs: 50, batch_pieces: 256, passage_words: 32, checks: 4}
-tokenizer:
-  book_size: 30000

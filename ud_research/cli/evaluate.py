@@ -12,11 +12,12 @@ from ud_research.cli.composing import run_hydra
 from ud_research.corpus.splits import read_named_split, read_test_set
 from ud_research.corpus.treebanks import SPLITS, DataOptions
 from ud_research.errors import InputError
+from ud_research.evaluation.predictions import score_split
 from ud_research.evaluation.report import conditions_report, sets_report
 from ud_research.evaluation.scoring import label_map
 from ud_research.files import write_json
 from ud_research.loading import load_parser
-from ud_research.pipeline.conditions import check_conditions, predict_split, score_split
+from ud_research.pipeline.conditions import check_conditions, predict_split
 
 
 @dataclass

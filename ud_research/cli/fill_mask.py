@@ -4,11 +4,9 @@ from argparse import Namespace
 
 from ud_research.files import STANDARD_INPUT, open_text, standard_output
 from ud_research.model.mask_filling import mask_filler
-from ud_research.training.console import configure_process
 
 
 def main(arguments: Namespace) -> None:
-    configure_process(threads=None)
     texts = [arguments.text]
     if arguments.text is None:
         with open_text(STANDARD_INPUT) as file:

@@ -68,7 +68,7 @@ def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], fir
         if arguments.input == "conllu":
             for sentence in parser.annotate(read_lines(file, display_name(name), check_trees=False), keep):
                 if arguments.source and sentence.comment("source") is None:
-                    sentence.comments.append(source_comment(sentence.origin))
+                    sentence.comments.append(source_comment(str(sentence.origin)))
                 yield sentence
         else:
             yield from parser.stream(

@@ -15,12 +15,13 @@ from ud_research.corpus.splits import read_splits, read_test_set
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.mistakes import count_mistakes
+from ud_research.evaluation.predictions import prediction_file, score_split
 from ud_research.evaluation.scoring import label_map, relabelled
 from ud_research.evaluation.table_cells import counts_key
 from ud_research.evaluation.table_plan import Row, TablePlan
 from ud_research.files import read_json, replacing, value_hash, write_json
 from ud_research.loading import load_parser
-from ud_research.pipeline.conditions import predict_split, prediction_file, score_split
+from ud_research.pipeline.conditions import predict_split
 from ud_research.training.config import RunConfig, identity
 from ud_research.training.run import train
 

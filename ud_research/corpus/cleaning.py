@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from copy import deepcopy
 
-from ud_research.corpus.editing import items, joined, without_words
-from ud_research.corpus.sentence import Multiword, Sentence, Token, Word
+from ud_research.corpus.editing import without_word
+from ud_research.corpus.sentence import Multiword, Sentence, Token, Word, items, joined, values_by_key
 
 _FORM, _SPACE = "CorrectForm", "CorrectSpaceAfter=Yes"
 _SPACING = ("SpaceAfter=", "SpacesAfter=", "CorrectSpaceAfter=")
@@ -104,7 +104,7 @@ class Cleaner:
 
 
 def _correct_form(misc: str) -> str | None:
-    form = next((item.partition("=")[2] for item in items(misc) if item.startswith(f"{_FORM}=")), "")
+    form = values_by_key(misc).get(_FORM, "")
     return form if form != "_" and form.split() == [form] else None
 
 
@@ -133,4 +133,4 @@ def _merged(sentence: Sentence, number: int, head_is_whole: bool) -> Sentence:
         sentence.multiwords = sorted([*sentence.multiwords, token], key=lambda token: token.first)
     else:
         head.misc = joined(items(head.misc) + spacing)
-    return without_words(sentence, {tail.id: number})
+    return without_word(sentence, tail.id, number)

@@ -1,27 +1,17 @@
 """Taking words out of a sentence, so that every number that points at a word still holds."""
 
 import re
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.sentence import Sentence, items, joined
 
 _POINTING_ITEM = re.compile(r"(?<![^|])(?:CopyOf|CxnElt)=[^|]*")  # in MISC
 _POINTER = re.compile(r"(?<=[=,])\d+(?:\.\d+)?(?=[:,]|$)")
 
 
-def items(column: str) -> list[str]:
-    """Of FEATS, DEPS or MISC."""
-    return [] if column == "_" else column.split("|")
-
-
-def joined(parts: Iterable[str]) -> str:
-    return "|".join(parts) or "_"
-
-
-def without_words(sentence: Sentence, heirs: Mapping[int, int]) -> Sentence:
-    """Each key of `heirs` is removed. What pointed at it then points at its value, a word that stays."""
-    kept = [word for word in sentence if word.id not in heirs]
+def without_word(sentence: Sentence, removed: int, heir: int) -> Sentence:
+    """What pointed at the word `removed` then points at the word `heir`."""
+    kept = [word for word in sentence if word.id != removed]
     numbers = {0: 0} | {word.id: number for number, word in enumerate(kept, 1)}
     names, empty_nodes = {}, dict[int, list[str]]()
     for after, lines in sorted(sentence.empty_nodes.items()):
@@ -34,7 +24,7 @@ def without_words(sentence: Sentence, heirs: Mapping[int, int]) -> Sentence:
         for token in sentence.multiwords
         if len(inside := [numbers[old] for old in range(token.first, token.last + 1) if old in numbers]) > 1
     ]
-    numbers |= {old: numbers[heir] for old, heir in heirs.items()}
+    numbers[removed] = numbers[heir]
     names |= {str(old): str(new) for old, new in numbers.items()}
 
     def deps(column: str, own: str) -> str:
@@ -67,5 +57,5 @@ def without_spaces(sentence: Sentence) -> Sentence:
         if blank.head == 0:
             words = [replace(w, head=0, deprel=blank.deprel) if w.id == heir else w for w in sentence]
             sentence = replace(sentence, words=words)
-        sentence = without_words(sentence, {blank.id: heir})
+        sentence = without_word(sentence, blank.id, heir)
     return sentence

@@ -8,7 +8,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_line
 
 from ud_research.corpus.editing import without_spaces
-from ud_research.corpus.sentence import Multiword, Sentence, Word
+from ud_research.corpus.sentence import Multiword, Origin, Sentence, Word
 from ud_research.errors import InputError
 from ud_research.files import display_name, open_text
 
@@ -40,7 +40,7 @@ def read_lines(
 
 
 def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool, allow_spaces: bool) -> Sentence:
-    sentence = Sentence([], origin=f"{name}:{first_line}")
+    sentence = Sentence([], origin=Origin(name, first_line))
     word_lines: list[int] = []
     for number, line in enumerate(lines, first_line):
         try:

@@ -21,6 +21,12 @@ class Paragraph:
     def text(self) -> str:
         return "".join(self.texts).rstrip(" ")
 
+    def with_sentence(self, index: int, sentence: Sentence) -> "Paragraph":
+        """A copy in which `sentence` stands for the one at `index`, and has its space."""
+        copy = Paragraph(list(self.sentences), list(self.texts))
+        copy.sentences[index], copy.texts[index] = sentence, sentence.text + " " * self.texts[index].endswith(" ")
+        return copy
+
 
 def han_share(text: str) -> float:
     return len(_HAN.findall(text)) / max(len(text), 1)

@@ -1,8 +1,9 @@
 """The data model, named after the CoNLL-U columns. An empty column is the string `_`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 TAG_COLUMNS = ("lemma", "upos", "xpos", "feats")
 CONFIDENCE_ITEM = re.compile(r"(?<![^|])(Upos|Head|Deprel)Confidence=(\d\.\d+)(?:\||$)")  # in MISC
@@ -45,6 +46,16 @@ class Multiword:
 Token = Word | Multiword
 
 
+class Origin(NamedTuple):
+    """Where a sentence was read."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
 @dataclass(slots=True)
 class Sentence:
     """`comments` and `empty_nodes` are whole lines, the latter keyed by the word they follow."""
@@ -53,7 +64,7 @@ class Sentence:
     multiwords: list[Multiword] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     empty_nodes: dict[int, list[str]] = field(default_factory=dict)
-    origin: str = field(default="", compare=False)  # "file:line", for messages
+    origin: Origin | None = field(default=None, compare=False)
 
     def __iter__(self) -> Iterator[Word]:
         return iter(self.words)
@@ -101,5 +112,19 @@ class Sentence:
         return any(line[1:].lstrip().startswith(("newpar", "newdoc")) for line in self.comments)
 
 
+def items(column: str) -> list[str]:
+    """Of FEATS, DEPS or MISC."""
+    return [] if column == "_" else column.split("|")
+
+
+def joined(parts: Iterable[str]) -> str:
+    return "|".join(parts) or "_"
+
+
+def values_by_key(column: str) -> dict[str, str]:
+    """Of FEATS or MISC."""
+    return {key: value for key, _, value in (item.partition("=") for item in items(column))}
+
+
 def space_after(token: Token) -> bool:
-    return "SpaceAfter=No" not in token.misc or "SpaceAfter=No" not in token.misc.split("|")
+    return "SpaceAfter=No" not in token.misc or "SpaceAfter=No" not in items(token.misc)  # the first test is faster

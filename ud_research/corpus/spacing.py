@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ud_research.corpus.sentence import Sentence, space_after
+from ud_research.corpus.sentence import Sentence, space_after, values_by_key
 
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
@@ -31,7 +31,7 @@ def exact_text(sentences: Iterable[Sentence]) -> str:
     parts = []
     for sentence in sentences:
         for token, _ in sentence.tokens():
-            items = {key: unescape(value) for key, _, value in (item.partition("=") for item in token.misc.split("|"))}
+            items = {key: unescape(value) for key, value in values_by_key(token.misc).items()}
             parts.append(items.get("SpacesBefore", ""))
             parts.append(items.get("SpacesInToken", token.form))
             parts.append(items.get("SpacesAfter", " " * space_after(token)))

@@ -95,10 +95,10 @@ def read_splits(options: DataOptions) -> dict[str, Split]:
     return {"train": train, "dev": dev, "test": test}
 
 
-def _places(split: Split) -> list[tuple[str, set[tuple[str, str]]]]:
+def _places(split: Split) -> list[tuple[str, set[tuple[str, int]]]]:
     """For each file, its name, and the hash and first line of each sentence that was taken from it."""
     return [
-        (record["file"], {(record["sha256"], sentence.origin.rpartition(":")[2]) for sentence in sentences})
+        (record["file"], {(record["sha256"], s.origin.line) for s in sentences if s.origin})
         for record, sentences in zip(split.records, split.files, strict=True)
     ]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from transformers import PreTrainedModel
 
-from ud_research.files import read_json, replacing, write_json
+from ud_research.files import read_json, write_json
 from ud_research.tokenization.pieces import PieceTokenizer
 
 _VARIANTS, _READING = "variants.json", "reading.json"
@@ -19,9 +19,8 @@ class Reading(NamedTuple):
 
 
 def save_pretrained(model: PreTrainedModel, tokenizer: PieceTokenizer, folder: Path) -> None:
-    with replacing(folder) as partial:
-        model.save_pretrained(partial)
-        shutil.copytree(tokenizer.folder, partial, dirs_exist_ok=True)
+    model.save_pretrained(folder)
+    shutil.copytree(tokenizer.folder, folder, dirs_exist_ok=True)
 
 
 def write_reading(folder: Path, reading: Reading) -> None:

@@ -8,13 +8,14 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from ud_research.errors import InputError
 from ud_research.model.encoder_folder import read_reading
-from ud_research.model.encoders import instantiate, longest_input, read_config
+from ud_research.model.encoders import instantiate, longest_input, quiet_transformers, read_config
 
 MASK = "[MASK]"
 
 
 def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str, float]]]]:
     """A function that gives the likeliest pieces for each mask of a text."""
+    quiet_transformers()
     if (run := Path(encoder).expanduser()).joinpath("run.json").is_file():
         encoder = run / "encoder"
     folds = str.maketrans(dict(read_reading(Path(encoder)).folds))

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ud_research.corpus.running_text import Paragraph
 from ud_research.tokenization.view import View
+
+if TYPE_CHECKING:
+    from ud_research.pipeline.state import Trees
 
 # What the model is told about a word: whether it starts a sentence, or has a space after it.
 UNKNOWN, NO, YES = 0, 1, 2
@@ -27,7 +30,8 @@ class Words:
     starts: NDArray[np.int64] = field(init=False)  # [word]: UNKNOWN, NO or YES
     spaces_known: NDArray[np.bool_] = field(init=False)
     tags: dict[str, list[str]] = field(default_factory=dict)  # the columns that the user gives
-    trees: Any = None  # from a parser that found them together with the words
+    # From a parser that found them together with the words: the trees, and their confidence if it was asked for.
+    trees: "tuple[Trees, dict[str, NDArray[Any]] | None] | None" = None
 
     def __post_init__(self) -> None:
         self.starts = np.full(len(self.forms), UNKNOWN)

@@ -14,19 +14,18 @@ _CAPITAL_CONTRACTION = 0.03  # so that ZUM is expanded among lower-case words to
 
 def varied(passage: Paragraph, random: np.random.Generator) -> Paragraph:
     """Now and then without its last full stop, or with all of it or one multiword token in capitals."""
-    sentences, texts = list(passage.sentences), list(passage.texts)
     drop, shout = random.random(2)
-    if drop < _NO_FINAL_STOP and _ends_in_spare_stop(last := sentences[-1]):
-        sentences[-1] = replace(last, words=last.words[:-1])
-        texts[-1] = sentences[-1].text
-    if shout < _CAPITALS and all(len(text.upper()) == len(text) for text in texts):
-        sentences, texts = [_in_capitals(s, 1, len(s)) for s in sentences], [text.upper() for text in texts]
-    for index, sentence in enumerate(sentences):
+    if drop < _NO_FINAL_STOP and _ends_in_spare_stop(last := passage.sentences[-1]):
+        passage = passage.with_sentence(-1, replace(last, words=last.words[:-1]))
+    if shout < _CAPITALS and len(passage.text.upper()) == len(passage.text):
+        passage = Paragraph(
+            [_in_capitals(s, 1, len(s)) for s in passage.sentences], list(map(str.upper, passage.texts))
+        )
+    for index, sentence in enumerate(passage.sentences):
         for token in sentence.multiwords:
             if random.random() < _CAPITAL_CONTRACTION:
-                sentences[index] = _in_capitals(sentences[index], token.first, token.last)
-                texts[index] = sentences[index].text + " " * texts[index].endswith(" ")
-    return Paragraph(sentences, texts)
+                passage = passage.with_sentence(index, _in_capitals(passage.sentences[index], token.first, token.last))
+    return passage
 
 
 def _ends_in_spare_stop(sentence: Sentence) -> bool:

@@ -1,11 +1,9 @@
-"""Setting up a training process: its threads, and what it prints."""
+"""What a training process prints."""
 
 import logging
-import os
 import sys
 import warnings
 
-import torch
 from tqdm import tqdm
 
 from ud_research.model.encoders import quiet_transformers
@@ -28,11 +26,7 @@ class _AboveTheBar(logging.Handler):
         tqdm.write(self.format(record), file=sys.stderr)
 
 
-def configure_process(threads: int | None) -> None:
-    if threads:
-        torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # tiny optimizer values would slow a CPU down many times
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "true" if (threads or 1) > 2 else "false")
+def configure_console() -> None:
     logger = logging.getLogger("ud_research")
     logger.setLevel(logging.ERROR if ranks.rank() else logging.INFO)
     logger.handlers, logger.propagate = [_AboveTheBar()], False

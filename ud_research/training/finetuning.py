@@ -42,7 +42,7 @@ class Finetuning(Stage):
         steps: FinetuningSteps,
         check: Callable[[], dict[str, float]],
     ) -> None:
-        super().__init__("finetune", options, steps, steps.words_per_step)
+        super().__init__("finetune", options, steps, steps.words_per_step, options.lr)
         self.network, self._options, self._encoder, self._check = network, options, encoder, check
         self._checks = {-(-self.total * (i + 1) // options.checks) for i in range(options.checks)}
         self.best: dict[str, Any] = {"metric": None, "score": -1.0, "step": 0}
@@ -64,8 +64,8 @@ class Finetuning(Stage):
     def rates(self) -> list[tuple[list[nn.Parameter], float]]:
         body = self.network.encoder.model
         own = set(body.parameters())
-        rate = self._encoder.lr or fine_tuning_rate(body, self._options.lr)
-        return [(list(body.parameters()), rate), ([p for p in self.parameters() if p not in own], self._options.lr)]
+        rate = self._encoder.lr or fine_tuning_rate(body, self.rate)
+        return [(list(body.parameters()), rate), ([p for p in self.parameters() if p not in own], self.rate)]
 
     def after_step(self) -> None:
         if self.global_step % EVERY == 0 or self.global_step in self._checks:

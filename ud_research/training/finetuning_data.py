@@ -46,12 +46,13 @@ class FinetuningSteps(PassageSteps):
     ) -> None:
         super().__init__(data, featurizer, options, seed, trainer)
         self._options, self._targets, self._frozen = options, Targets(self.featurizer, parser), frozen
-        self._substitutes = Substitutes(self._sentences, 0 if frozen else options.swaps)
+        # Frozen vectors are those of the text as it stands.
+        self._substitutes = None if frozen else Substitutes(self._sentences, options.swaps)
 
     def build(self, cuts: list[Cut], random: np.random.Generator) -> tuple[Batch, int]:
         featurizer, options = self.featurizer, self._options
         passages = self.passages(cuts)
-        if not self._frozen:  # whose vectors are those of the text as it stands
+        if self._substitutes:
             swapped = (self._substitutes(own, first, random) for own, (first, _) in zip(passages, cuts, strict=True))
             passages = [varied(passage, random) for passage in swapped]
         text = featurizer.text(featurizer.view([passage.text for passage in passages]))

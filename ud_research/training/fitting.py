@@ -22,11 +22,11 @@ _LOG_EVERY = 20
 
 
 class Stage(lightning.LightningModule):
-    """Subclasses give `losses`, each summed over a shard, and `rates`."""
+    """Subclasses give `losses`, each summed over a shard. `rate` is the peak learning rate."""
 
-    def __init__(self, name: str, schedule: Schedule, steps: Steps, units_per_step: float) -> None:
+    def __init__(self, name: str, schedule: Schedule, steps: Steps, units_per_step: float, rate: float) -> None:
         super().__init__()
-        self.name, self.schedule, self.total = name, schedule, steps.total
+        self.name, self.schedule, self.total, self.rate = name, schedule, steps.total, rate
         # A constant divisor gives every unit the same weight, however the batch is sharded.
         self._scale = steps.shards / units_per_step
         self._since = time.perf_counter()
@@ -41,7 +41,7 @@ class Stage(lightning.LightningModule):
 
     def rates(self) -> list[tuple[list[torch.nn.Parameter], float]]:
         """The parameters to train, in groups with their peak learning rates."""
-        raise NotImplementedError
+        return [(list(self.parameters()), self.rate)]
 
     def after_step(self) -> None:
         """Called on every rank once the weights have changed, before any checkpoint."""

@@ -52,3 +52,10 @@ class TrainerOptions:
             if self.accelerator == "cuda"
             else torch.device("cpu")
         )
+
+
+def configure_cpu(threads: int | None) -> None:
+    if threads:
+        torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # tiny optimizer values would slow a CPU down many times
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "true" if (threads or 1) > 2 else "false")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from torch import Tensor, nn
+from torch import Tensor
 
 from ud_research.model.labellers import Labeller
 from ud_research.model.layers import label_loss, stitch_tensors
@@ -52,14 +52,11 @@ class LabellerSteps(PassageSteps):
 
 class Labelling(Stage):
     def __init__(self, name: str, model: Labeller, options: LabellerOptions, steps: LabellerSteps, rate: float) -> None:
-        super().__init__(name, options, steps, steps.words_per_step)
-        self.model, self._rate = model, rate
+        super().__init__(name, options, steps, steps.words_per_step, rate)
+        self.model = model
 
     def losses(self, batch: Any) -> dict[str, Tensor]:
         pieces, labels = batch
         return {
             "labels": label_loss(stitch_tensors([self.model(*group) for group in pieces.groups], pieces.keep), labels)
         }
-
-    def rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        return [(list(self.parameters()), self._rate)]

@@ -7,6 +7,7 @@ from functools import partial
 import torch
 
 from ud_research.corpus.splits import Split
+from ud_research.files import replacing
 from ud_research.model.encoder_folder import save_pretrained
 from ud_research.model.encoders import Encoder, Readout, fine_tuning_rate, read_config
 from ud_research.model.labellers import LABELLERS, Labeller
@@ -79,7 +80,11 @@ class ModelStages:
             self._folder.checkpoint(name),
             self._tracker.loggers(name),
         )
-        ranks.on_first(lambda: save_pretrained(labeller.model, self._featurizer.tokenizer, self._folder.path / name))
+        ranks.on_first(partial(self._save_labeller, labeller, name))
+
+    def _save_labeller(self, labeller: Labeller, name: str) -> None:
+        with replacing(self._folder.path / name) as folder:
+            save_pretrained(labeller.model, self._featurizer.tokenizer, folder)
 
     def _network(self) -> Network:
         vocabulary, folder, options = self._featurizer.vocabulary, self._folder, self._config.encoder

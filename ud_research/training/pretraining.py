@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
 from ud_research.model.layers import label_loss
 from ud_research.model.masked_lm import MaskedLM
@@ -81,11 +81,8 @@ class PretrainingSteps(Steps):
 
 class Pretraining(Stage):
     def __init__(self, model: MaskedLM, options: PretrainOptions, steps: PretrainingSteps, rate: float) -> None:
-        super().__init__("pretrain", options, steps, max(1.0, steps.pieces_per_step * options.mask_rate))
-        self.model, self._rate = model, rate
+        super().__init__("pretrain", options, steps, max(1.0, steps.pieces_per_step * options.mask_rate), rate)
+        self.model = model
 
     def losses(self, batch: MaskedRows) -> dict[str, Tensor]:
         return {"masked": label_loss(self.model(*batch[:-1]), batch.labels)}
-
-    def rates(self) -> list[tuple[list[nn.Parameter], float]]:
-        return [(list(self.parameters()), self._rate)]

@@ -9,24 +9,27 @@ from typing import Any
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.splits import Split, read_splits
 from ud_research.errors import InputError
+from ud_research.evaluation.predictions import score_split
 from ud_research.files import copy_folder, file_hash, read_json, write_json
 from ud_research.loading import load_parser
 from ud_research.model.network import Network
 from ud_research.model.storage import WEIGHTS, read_model
 from ud_research.pipeline.analyser import check_given
-from ud_research.pipeline.conditions import predict_split, score_split, words_per_second
+from ud_research.pipeline.conditions import predict_split
 from ud_research.pipeline.inputs import Featurizer, Settings
 from ud_research.pipeline.saved import model_folder
 from ud_research.pipeline.vocabulary import Vocabulary
 from ud_research.training import ranks
 from ud_research.training.config import RunConfig, flattened
-from ud_research.training.console import configure_process
+from ud_research.training.console import configure_console
 from ud_research.training.encoder_stages import EncoderStages
+from ud_research.training.hardware import configure_cpu
 from ud_research.training.launching import launch
 from ud_research.training.loggers import Tracker, tracking
 from ud_research.training.model_stages import ModelStages
 from ud_research.training.piece_report import piece_report
 from ud_research.training.run_folder import RunFolder, job_folder, new_folder
+from ud_research.training.speed import words_per_second
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +56,8 @@ def train(config: RunConfig) -> Result:
 
 
 def _run(config: RunConfig, path: Path) -> Result:
-    configure_process(config.trainer.threads)
+    configure_console()
+    configure_cpu(config.trainer.threads)
     run = _Run(config, RunFolder(path))
     with run.folder.claimed(config, run.data_record):
         log.info("Run folder: %s", path)

@@ -38,7 +38,6 @@ class Substitutes:
         """`passage`, which starts with sentence number `first`, with about `rate` swaps for each word."""
         if not self._rate:
             return passage
-        sentences, texts = list(passage.sentences), list(passage.texts)
         for index, sentence in enumerate(passage.sentences):
             places = self._places[first + index]
             count = random.poisson(self._rate * len(sentence)) if places else 0
@@ -46,11 +45,11 @@ class Substitutes:
             untouched = len(sentence) + 1  # from right to left, so that the words still to swap keep their numbers
             for old, alike in sorted(drawn, key=lambda place: -place[0].last):
                 if old.last < untouched:
-                    sentences[index] = _swapped(sentences[index], old, alike[random.integers(len(alike))])
+                    sentence = _swapped(sentence, old, alike[random.integers(len(alike))])
                     untouched = old.first
             if count:
-                texts[index] = sentences[index].text + " " * texts[index].endswith(" ")
-        return Paragraph(sentences, texts)
+                passage = passage.with_sentence(index, sentence)
+        return passage
 
 
 def _phrases(sentence: Sentence) -> Iterator[Phrase]:

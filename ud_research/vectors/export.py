@@ -59,7 +59,7 @@ def export(
 
 def _key(sentence: Sentence, number: int) -> dict[str, Any]:
     """`sentence` counts through the export, since a `sent_id` may be missing, or repeat in another file."""
-    file = Path(sentence.origin.rpartition(":")[0]).name
+    file = Path(sentence.origin.file).name if sentence.origin else ""
     return {"sentence": number, "sent_id": sentence.comment("sent_id") or str(number), "file": file}
 
 

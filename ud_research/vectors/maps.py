@@ -8,6 +8,7 @@ from matplotlib import colormaps
 from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 
+from ud_research.corpus.sentence import values_by_key
 from ud_research.drawing.plotting import Plot, plotting
 from ud_research.errors import InputError
 from ud_research.vectors.search import unit_length
@@ -29,8 +30,7 @@ def grouped(store: Store, words: Mapping[str, str] | Sequence[str] | None, colou
         groups = list(map(str, chosen[colour].to_pylist()))
     else:  # one item of FEATS or MISC
         columns = zip(chosen["feats"].to_pylist(), chosen["misc"].to_pylist(), strict=True)
-        values = [dict(item.partition("=")[::2] for item in f"{feats}|{misc}".split("|")) for feats, misc in columns]
-        groups = [own.get(colour, "_") for own in values]
+        groups = [(values_by_key(feats) | values_by_key(misc)).get(colour, "_") for feats, misc in columns]
         if groups and set(groups) == {"_"}:
             raise InputError(f"{colour} is no key in FEATS or MISC, and none of {', '.join(chosen.column_names)}.")
     return dict(zip(rows.tolist(), groups, strict=True))

@@ -35,7 +35,7 @@ def parse(state: State, edges: Numbers, starts: Vectors) -> Trees:
     if state.words.trees:
         trees, confidence = state.words.trees
         if state.confidence is not None:
-            state.confidence |= confidence
+            state.confidence |= confidence or {}
         return trees
     nodes = cut_nodes(state.featurizer, state.text.view, state.words, np.zeros(edges[-1], np.bool_))
     node_edges = np.searchsorted(nodes.word, edges)

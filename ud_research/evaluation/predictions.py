@@ -1,0 +1,40 @@
+"""Scoring a split's predictions under each condition, and keeping them in a folder."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.splits import Split
+from ud_research.evaluation.metrics import evaluate, unannotated_metrics
+from ud_research.evaluation.scoring import relabelled
+from ud_research.files import replacing, value_hash, write_text
+
+
+def score_split(
+    name: str,
+    split: Split,
+    predicted: Mapping[str, list[Sentence]],
+    predictions: Path | None,
+    relabel: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
+    """Summaries by condition and metric. The output and its per-sentence counts go to `predictions`."""
+    empty = unannotated_metrics(split.sentences)
+    result = {}
+    for condition, system in predicted.items():
+        scores = evaluate(*(relabelled(side, relabel or {}) for side in (split.sentences, system)))
+        result[condition] = {metric: None if metric in empty else score.summary() for metric, score in scores.items()}
+        if predictions:
+            write_text(prediction_file(predictions, name, condition), "".join(map(str, system)))
+            with replacing(prediction_file(predictions, name, condition, "npz")) as partial, partial.open("wb") as file:
+                np.savez_compressed(file, allow_pickle=False, **{metric: s.counts for metric, s in scores.items()})
+    return result
+
+
+def prediction_file(folder: Path, name: str, condition: str, kind: str = "conllu") -> Path:
+    """A test set's name may be a path or hold a pattern. A hash then keeps it apart from others."""
+    plain = re.sub(r"[^\w.-]+", "_", name).strip("._")[-80:]
+    return folder / f"{plain if plain == name else f'{plain}-{value_hash(name)[:6]}'}-{condition}.{kind}"
