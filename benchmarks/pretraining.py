@@ -14,10 +14,9 @@ import transformers
 from measuring import show
 from peers import split_file
 
-from ud_research.cli.train import configure
+import ud_research
 from ud_research.corpus.reading import read_file
 from ud_research.files import read_json
-from ud_research.training.run import train
 
 TREEBANK = "UD_Classical_Chinese-Kyoto"
 BOOK = "encoder=roberta encoder.layers=12 encoder.width=256 encoder.heads=4 encoder.feed_forward=768 encoder.window=128"
@@ -33,7 +32,7 @@ class Speeds(NamedTuple):
 
 def run(folder: Path, overrides: list[str]) -> Path:
     places = [f"run_dir={folder / 'run'}", f"cache_dir={folder / 'cache'}"]
-    return train(configure(["+experiment=lzh_mini", *overrides, *places])).folder
+    return ud_research.train("+experiment=lzh_mini", *overrides, *places).folder
 
 
 def plain_seconds(encoder: Path, lines: list[str], epochs: int, folder: Path, on_gpu: bool) -> float:

@@ -4,13 +4,13 @@ import argparse
 import re
 from typing import Any
 
+from ud_research.drawing.formats import PICTURES
 from ud_research.version import __version__
 
 HYDRA_COMMANDS = {
     "train": "train a model: ud-research train +experiment=lzh_mini",
     "evaluate": "score a saved model: ud-research evaluate model=RUN data.treebank=NAME",
 }
-_PICTURES = ("tree", "svg", "html", "tikz")
 
 
 class _Command(argparse.ArgumentParser):
@@ -51,7 +51,7 @@ def _parse(commands: Any) -> None:
     )
     parse.add_argument(
         "--format",
-        choices=("conllu", "json", *_PICTURES, "lemmas", "bunsetsu-json", "bunsetsu-dot"),
+        choices=("conllu", "json", *PICTURES, "lemmas", "bunsetsu-json", "bunsetsu-dot"),
         default="conllu",
         help="json and lemmas are one sentence a line",
     )
@@ -95,7 +95,7 @@ def _draw(commands: Any) -> None:
     draw = commands.add_parser("draw", help="draw the trees of a CoNLL-U file, or how a system's differ from them")
     draw.add_argument("file", nargs="?", default="-", help="by default standard input")
     draw.add_argument("system", nargs="?", help="predictions for the same text: draws only what differs")
-    draw.add_argument("--format", choices=_PICTURES, help="by default from the name of the output, or else tree")
+    draw.add_argument("--format", choices=PICTURES, help="by default from the name of the output, or else tree")
     _shared(draw, "ignore-spaces", "select", "output", "encoding")
 
 

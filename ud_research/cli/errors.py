@@ -29,4 +29,5 @@ def _short_names(files: list[str]) -> list[str]:
     if len(set(stems := [Path(file).stem for file in files])) == len(files):
         return stems
     parts = [Path(os.path.abspath(file)).parts for file in files]
-    return ["/".join(part for part in own if not all(part in other for other in parts)) for own in parts]
+    differing = ([part for part in own if not all(part in other for other in parts)] for own in parts)
+    return ["/".join(own) or file for own, file in zip(differing, files, strict=True)]

@@ -15,7 +15,7 @@ from ud_research.corpus.spacing import with_item
 from ud_research.drawing.dot import bunsetsu_dot
 from ud_research.drawing.formats import PICTURES, pictures
 from ud_research.drawing.tree import Tree
-from ud_research.errors import InputError
+from ud_research.errors import InputError, LimitError
 from ud_research.files import STANDARD_INPUT, display_name, open_output, open_text, read_entries
 from ud_research.loading import load_parser
 from ud_research.pipeline.document import sentence_record
@@ -33,6 +33,8 @@ _FORMATS: dict[str, Callable[[Sentence], str]] = {
 def main(arguments: Namespace) -> None:
     keep = [column.strip().lower() for column in arguments.keep.split(",") if column.strip()]
     check_options(arguments.input, keep)
+    if arguments.offsets and arguments.input == "conllu":
+        raise InputError("--offsets needs plain text: CoNLL-U input has no text for them to point into.")
     files = arguments.files or [STANDARD_INPUT]
     for name in files:
         if name != STANDARD_INPUT and not os.path.exists(name):
@@ -57,7 +59,7 @@ def _parse_files(parser: Parser, files: list[str], arguments: Namespace, keep: l
         for count, sentence in enumerate(_parse(parser, name, arguments, keep, first + 1), first + 1):
             if count == first + 1 and len(files) > 1 and arguments.input != "conllu":
                 sentence.comments.insert(0, "# newdoc id = " + " ".join(display_name(name).split()))
-            if arguments.offsets and arguments.input != "conllu":
+            if arguments.offsets:
                 for token, words in sentence.tokens():
                     token.misc = with_item(token.misc, f"TokenRange={words[0].start}:{words[0].end}")
             yield sentence
@@ -70,10 +72,12 @@ def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], fir
                 if arguments.source and sentence.comment("source") is None:
                     sentence.comments.append(source_comment(str(sentence.origin)))
                 yield sentence
-        else:
-            yield from parser.stream(
-                _chunks(file, name), arguments.input, first_id, display_name(name) if arguments.source else None
-            )
+            return
+        source = display_name(name) if arguments.source else None
+        try:
+            yield from parser.stream(_chunks(file, name), arguments.input, first_id, source)
+        except LimitError as error:
+            raise InputError(f"{display_name(name)}: {error}") from error
 
 
 def _chunks(file: TextIO, name: str) -> Iterator[str]:

@@ -6,31 +6,27 @@ from argparse import Namespace
 from pathlib import Path
 
 from ud_research.errors import InputError
-from ud_research.evaluation.table_cells import fits, table_caption, table_lines, table_mistakes
+from ud_research.evaluation.table_cells import table_caption, table_lines, table_mistakes
 from ud_research.evaluation.table_formats import comma_separated, latex, markdown
 from ud_research.evaluation.table_plan import TablePlan, read_plan
-from ud_research.files import read_json, write_text
+from ud_research.evaluation.table_results import has_result
+from ud_research.files import write_text
 
 
 def main(arguments: Namespace) -> None:
     plan = read_plan(Path(arguments.folder))
     if unknown := set(arguments.rows or ()) - {row.name for row in plan.rows}:
         raise InputError(f"The table has no row {unknown.pop()}.")
-    missing = [
-        (row, seed)
-        for row in plan.rows
-        for seed in row.seeds
-        if not ((path := plan.result_file(row, seed)).is_file() and fits(read_json(path), plan, row))
-    ]
+    missing = [(row, seed) for row in plan.rows for seed in row.seeds if not has_result(plan, row, seed)]
     wanted = [(row, seed) for row, seed in missing if not arguments.rows or row.name in arguments.rows]
     if wanted and not arguments.no_train:
         from ud_research.cli.table_runs import run_missing  # a finished table needs no torch
 
         run_missing(plan, wanted, arguments.overrides)
-        if len(wanted) < len(missing):
-            print("These rows are done. The table is written once the others are too.", file=sys.stderr)
-            return
-    _write(plan)
+    if len(wanted) < len(missing) and not arguments.no_train:
+        print("These rows are done. The table is written once the others are too.", file=sys.stderr)
+    else:
+        _write(plan)
 
 
 def _write(plan: TablePlan) -> None:

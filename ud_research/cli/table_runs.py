@@ -4,22 +4,20 @@ import sys
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import yaml
 
 from ud_research.cli.train import configure
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.splits import read_splits, read_test_set
-from ud_research.errors import InputError
+from ud_research.errors import InputError, failure_cause
 from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.mistakes import count_mistakes
-from ud_research.evaluation.predictions import prediction_file, score_split
+from ud_research.evaluation.predictions import prediction_file, read_array, score_split
 from ud_research.evaluation.scoring import label_map, relabelled
-from ud_research.evaluation.table_cells import counts_key
 from ud_research.evaluation.table_plan import Row, TablePlan
-from ud_research.files import read_json, replacing, value_hash, write_json
+from ud_research.evaluation.table_results import write_result
+from ud_research.files import read_json, value_hash
 from ud_research.loading import load_parser
 from ud_research.pipeline.conditions import predict_split
 from ud_research.training.config import RunConfig, identity
@@ -42,10 +40,7 @@ def run_missing(plan: TablePlan, jobs: Sequence[tuple[Row, int]], overrides: Seq
         try:
             _keep(plan, row, seed, config, train(config).folder)
         except Exception as error:
-            print(
-                f"Row {row.name}, seed {seed} failed: {error if isinstance(error, InputError) else repr(error)}",
-                file=sys.stderr,
-            )
+            print(f"Row {row.name}, seed {seed} failed: {failure_cause(error)}", file=sys.stderr)
             failed.append(f"{row.name} (seed {seed})")
     if failed:
         raise InputError(f"These runs failed, and the others are kept: {', '.join(failed)}")
@@ -86,24 +81,19 @@ def _keep(plan: TablePlan, row: Row, seed: int, run_config: RunConfig, folder: P
         sides = splits[name].sentences, read_file(prediction_file(predictions, name, row.conditions[0]))
         gold, system = (relabelled(side, maps[name]) for side in sides)
         mistakes[name] = {row.conditions[0]: count_mistakes(gold, system)}
-    counts: dict[str, Any] = {}
-    for name, condition in product(plan.tested, row.conditions):
-        with np.load(prediction_file(predictions, name, condition, "npz")) as saved:
-            counts |= {counts_key(name, condition, m): saved[m][:, :3].astype(np.int32) for m in METRICS}
-    path = plan.result_file(row, seed)
-    with replacing(path.with_suffix(".npz")) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **counts)
+    counts = {
+        (name, condition, metric): read_array(prediction_file(predictions, name, condition, "npz"), metric)
+        for name, condition, metric in product(plan.tested, row.conditions, METRICS)
+    }
     config = yaml.safe_load((folder / "config.yaml").read_text(encoding="utf-8")) | {"cache_dir": None}
     options_hash = value_hash(identity(config | {"seed": None, "trainer": {}}))
     seconds = sum(run["seconds"].values()) + run.get("cached_pretraining_seconds", 0)
     result = {
-        "overrides": row.overrides,
         "seconds": seconds,
         "options_hash": options_hash,
         "config": config,
         "run": run,
-        "extras": plan.extras,
         "metrics": {name: {c: metrics[name][c] for c in row.conditions} for name in plan.tested},
         "mistakes": mistakes,
     }
-    write_json(path, result, indent=None)
+    write_result(plan, row, seed, result, counts)

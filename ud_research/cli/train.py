@@ -11,7 +11,8 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from ud_research.cli.composing import compose, config_errors, run_hydra
-from ud_research.errors import InputError
+from ud_research.cli.idle_options import warn_of_idle_options
+from ud_research.errors import failure_cause
 from ud_research.evaluation.report import conditions_report
 from ud_research.model.parsers import KINDS, parser_module
 from ud_research.training.config import RunConfig
@@ -28,7 +29,13 @@ def configure(overrides: Sequence[str]) -> RunConfig:
     """The options that these command-line overrides give, for `ud_research.training.run.train`."""
     _register()
     with config_errors():
-        return cast(RunConfig, OmegaConf.to_object(compose("train", overrides)))
+        return _typed(compose("train", overrides), overrides)
+
+
+def _typed(composed: DictConfig, overrides: Sequence[str]) -> RunConfig:
+    config = cast(RunConfig, OmegaConf.to_object(composed))
+    warn_of_idle_options(config, overrides)
+    return config
 
 
 def _register() -> None:
@@ -45,8 +52,8 @@ def _sweep_folder(run_dir: str | None, sweep: str | None, name: str) -> str:
 
 def task(composed: DictConfig) -> float | None:
     """One job. It returns its best raw dev LAS, which a sweeper maximises."""
-    config = cast(RunConfig, OmegaConf.to_object(composed))
     hydra = HydraConfig.get()
+    config = _typed(composed, hydra.overrides.task)
     if hydra.mode != RunMode.MULTIRUN:
         return _train_and_print(config)
     sweep = Path(hydra.sweep.dir)
@@ -55,7 +62,7 @@ def task(composed: DictConfig) -> float | None:
     try:
         return _train_and_print(config)
     except Exception as error:  # Hydra would say nothing until the last job has ended
-        cause = error if isinstance(error, InputError) else repr(error)
+        cause = failure_cause(error)
         print(f"Job {hydra.job.num} ({hydra.job.override_dirname}) failed: {cause}", file=sys.stderr, flush=True)
         raise
 

@@ -21,16 +21,12 @@ class Bunsetsu:
     deprel: str
 
 
-def _relation(word: Word) -> str:
-    return word.deprel.partition(":")[0]
-
-
 def _is_joined(before: Word, word: Word) -> bool:
     """Whether two neighbours belong to one bunsetsu. XPOS is UniDic's, where the tree has it."""
-    if (0 < (word.head or 0) < word.id and _relation(word) in _LEANS_LEFT) or word.xpos.startswith("接尾辞"):
+    if (0 < (word.head or 0) < word.id and word.relation in _LEANS_LEFT) or word.xpos.startswith("接尾辞"):
         return True
-    is_bare_stem = _relation(before) == "amod" and before.xpos.startswith("形状詞")  # as in 特別 + 番組
-    return (before.head or 0) >= word.id and (_relation(before) in _LEANS_RIGHT or is_bare_stem)
+    is_bare_stem = before.relation == "amod" and before.xpos.startswith("形状詞")  # as in 特別 + 番組
+    return (before.head or 0) >= word.id and (before.relation in _LEANS_RIGHT or is_bare_stem)
 
 
 def bunsetsu(sentence: Sentence) -> list[Bunsetsu]:

@@ -27,6 +27,11 @@ class Word:
     end: int | None = None
 
     @property
+    def relation(self) -> str:
+        """DEPREL without its subtype."""
+        return without_subtype(self.deprel)
+
+    @property
     def confidence(self) -> dict[str, float]:
         """The probabilities in MISC, by column, if the parser was asked for them."""
         return {name.lower(): float(value) for name, value in CONFIDENCE_ITEM.findall(self.misc)}
@@ -110,6 +115,10 @@ class Sentence:
     @property
     def opens_paragraph(self) -> bool:
         return any(line[1:].lstrip().startswith(("newpar", "newdoc")) for line in self.comments)
+
+
+def without_subtype(deprel: str) -> str:
+    return deprel.partition(":")[0]
 
 
 def items(column: str) -> list[str]:

@@ -16,8 +16,8 @@ class Tree(NamedTuple):
     title: str = ""
     marks: Mapping[int, frozenset[str]] = {}  # by word: which of form, upos, head and deprel to point out
 
-    def is_marked(self, word: int, *columns: str) -> bool:
-        return not self.marks.get(word, frozenset()).isdisjoint(columns)
+    def is_marked(self, word: int, column: str) -> bool:
+        return column in self.marks.get(word, ())
 
 
 def titled(sentence: Sentence) -> Tree:

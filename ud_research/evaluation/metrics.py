@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.sentence import Sentence, items, without_subtype
 from ud_research.evaluation.alignment import Layout, align
 
 METRICS = (
@@ -86,7 +86,7 @@ class _Columns:
 
         self.upos, self.xpos, self.lemma = column("upos"), column("xpos"), column("lemma")
         self.feats = column("feats", _universal_features)
-        self.deprel = column("deprel", lambda relation: relation.partition(":")[0])
+        self.deprel = column("deprel", without_subtype)
         self.content = np.isin(self.deprel, [numbers.get(relation, -1) for relation in _CONTENT_RELATIONS])
         self.function = np.isin(self.deprel, [numbers.get(relation, -1) for relation in _FUNCTION_RELATIONS])
         heads = np.array([_NO_HEAD if word.head is None else word.head - 1 for word in layout.words], np.int64)
@@ -94,7 +94,7 @@ class _Columns:
 
 
 def _universal_features(feats: str) -> str:
-    return "|".join(sorted(item for item in feats.split("|") if item.partition("=")[0] in _UNIVERSAL_FEATURES))
+    return "|".join(sorted(item for item in items(feats) if item.partition("=")[0] in _UNIVERSAL_FEATURES))
 
 
 def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sentence]) -> dict[str, Score]:

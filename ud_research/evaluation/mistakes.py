@@ -30,7 +30,7 @@ class Verdict(NamedTuple):
         differs = {
             "upos": gold.upos not in ("_", system.upos),
             "head": gold.head is not None and not self.head_is_right,
-            "deprel": gold.deprel != "_" and relation(gold) != relation(system),
+            "deprel": gold.deprel != "_" and gold.relation != system.relation,
         }
         return frozenset(column for column in differs if differs[column])
 
@@ -43,10 +43,6 @@ class Mistakes(TypedDict):
     predicted: dict[str, int]  # how often the system used each relation
     upos: dict[str, dict[str, int]]  # by gold label, then by predicted label
     deprel: dict[str, dict[str, int]]
-
-
-def relation(word: Word) -> str:
-    return word.deprel.partition(":")[0]
 
 
 def verdicts(gold: Layout, system: Layout) -> list[Verdict]:
@@ -73,22 +69,23 @@ def count_mistakes(gold: Sequence[Sentence], system: Sequence[Sentence], selecto
     tags, relations = (defaultdict[str, Counter[str]](Counter) for _ in range(2))
     sides, chosen = (Layout(gold), Layout(system)), np.array(matches(gold, selector))
     system_words = compress(sides[1].words, chosen[sides[0].sentence_at(sides[1].starts)])
-    for wanted, found, head_is_right in compress(verdicts(*sides), chosen[sides[0].sentence_of]):
+    for verdict in compress(verdicts(*sides), chosen[sides[0].sentence_of]):
+        wanted, found, head_is_right = verdict
         if wanted.upos != "_":
             tags[wanted.upos][found.upos if found else NO_WORD] += 1
         if wanted.head is None:
             continue
-        predicted = relation(found) if found else NO_WORD
-        relations[relation(wanted)][predicted] += 1
+        if wanted.deprel != "_":
+            relations[wanted.relation][found.relation if found else NO_WORD] += 1
         distance = DISTANCES[wanted.head and min(abs(wanted.head - wanted.id), _FARTHEST)]
-        for counts in (by_distance[distance], by_relation[relation(wanted)]):
+        for counts in (by_distance[distance], by_relation[wanted.relation]):
             counts[0] += 1
             counts[1] += not head_is_right
-            counts[2] += not head_is_right or predicted != relation(wanted)
+            counts[2] += not head_is_right or "deprel" in verdict.wrong
     return Mistakes(
         distance={name: by_distance[name] for name in DISTANCES if name in by_distance},
         relation=dict(sorted(by_relation.items(), key=lambda item: (-item[1][0], item[0]))),
-        predicted=dict(Counter(relation(word) for word in system_words if word.head is not None)),
+        predicted=dict(Counter(word.relation for word in system_words if word.head is not None)),
         upos={label: dict(counts) for label, counts in tags.items()},
         deprel={label: dict(counts) for label, counts in relations.items()},
     )

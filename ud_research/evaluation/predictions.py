@@ -29,8 +29,7 @@ def score_split(
         result[condition] = {metric: None if metric in empty else score.summary() for metric, score in scores.items()}
         if predictions:
             write_text(prediction_file(predictions, name, condition), "".join(map(str, system)))
-            with replacing(prediction_file(predictions, name, condition, "npz")) as partial, partial.open("wb") as file:
-                np.savez_compressed(file, allow_pickle=False, **{metric: s.counts for metric, s in scores.items()})
+            write_arrays(prediction_file(predictions, name, condition, "npz"), {m: s.counts for m, s in scores.items()})
     return result
 
 
@@ -38,3 +37,13 @@ def prediction_file(folder: Path, name: str, condition: str, kind: str = "conllu
     """A test set's name may be a path or hold a pattern. A hash then keeps it apart from others."""
     plain = re.sub(r"[^\w.-]+", "_", name).strip("._")[-80:]
     return folder / f"{plain if plain == name else f'{plain}-{value_hash(name)[:6]}'}-{condition}.{kind}"
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    with replacing(path) as partial, partial.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+
+
+def read_array(path: Path, name: str) -> np.ndarray:
+    with np.load(path) as saved:
+        return saved[name]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ud_research.corpus.selection import matches
-from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.sentence import Sentence, without_subtype
 from ud_research.errors import InputError
 from ud_research.evaluation.alignment import Layout
 from ud_research.evaluation.metrics import METRICS, Score, evaluate
@@ -24,7 +24,7 @@ def relabelled(sentences: Sequence[Sentence], names: Mapping[str, str]) -> Seque
     """A name without a subtype stands for all its subtypes too."""
 
     def renamed(relation: str) -> str:
-        return names.get(relation) or names.get(relation.partition(":")[0], relation)
+        return names.get(relation) or names.get(without_subtype(relation), relation)
 
     if not names:
         return sentences

@@ -5,14 +5,12 @@ from itertools import product
 from statistics import mean, stdev
 from typing import Any
 
-import numpy as np
-
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.mistakes import Mistakes
 from ud_research.evaluation.significance import LEVEL, compare, interval
 from ud_research.evaluation.table_plan import MEASURES, Row, TablePlan
-from ud_research.files import read_json
+from ud_research.evaluation.table_results import read_counts, read_result
 
 _SAMPLES = 5000
 
@@ -44,7 +42,7 @@ class Line:
 
 def table_lines(plan: TablePlan) -> list[Line]:
     baseline = next((row for row in plan.rows if row.name == plan.baseline), None)
-    results = {row.name: [_result(plan, row, seed) for seed in row.seeds] for row in plan.rows}
+    results = {row.name: [read_result(plan, row, seed) for seed in row.seeds] for row in plan.rows}
     lines = []
     for tested, row in product(plan.tested, plan.rows):
         runs = results[row.name]
@@ -77,16 +75,16 @@ def table_lines(plan: TablePlan) -> list[Line]:
 
 def _add_statistics(cell: Cell, plan: TablePlan, row: Row, baseline: Row | None, key: tuple[str, str, str]) -> None:
     if plan.intervals:
-        low, high = interval(_counts(plan, row, key), _SAMPLES)
+        low, high = interval(read_counts(plan, row, key), _SAMPLES)
         cell.interval = 100 * low, 100 * high
     if baseline and row is not baseline and key[1] in baseline.conditions:
-        comparison = compare(_counts(plan, baseline, key)[None], _counts(plan, row, key)[None], _SAMPLES)[0]
+        comparison = compare(read_counts(plan, baseline, key)[None], read_counts(plan, row, key)[None], _SAMPLES)[0]
         cell.p_value, cell.gain = comparison.p_value, 100 * comparison.difference
 
 
 def table_mistakes(plan: TablePlan) -> dict[str, dict[str, Mistakes]]:
     """By test set and row, for each row's first seed and condition."""
-    results = [(row, row.conditions[0], _result(plan, row, row.seeds[0])) for row in plan.rows]
+    results = [(row, row.conditions[0], read_result(plan, row, row.seeds[0])) for row in plan.rows]
     return {
         name: {f"{row.name} ({condition})": result["mistakes"][name][condition] for row, condition, result in results}
         for name in plan.errors
@@ -94,7 +92,7 @@ def table_mistakes(plan: TablePlan) -> dict[str, dict[str, Mistakes]]:
 
 
 def table_caption(plan: TablePlan) -> str:
-    runs = [_result(plan, row, seed)["run"] for row in plan.rows for seed in row.seeds]
+    runs = [read_result(plan, row, seed)["run"] for row in plan.rows for seed in row.seeds]
     parts = [plan.caption, "F1;" if plan.sets else f"F1 on the {plan.split} split;"]
     seeds = sorted({tuple(row.seeds) for row in plan.rows}, key=lambda own: (-len(own), own))
     described = (
@@ -117,38 +115,6 @@ def _cell(values: list[float]) -> Cell:
     return Cell(float(mean(values)), stdev(values) if len(values) > 1 else None)
 
 
-def _result(plan: TablePlan, row: Row, seed: int) -> dict[str, Any]:
-    path = plan.result_file(row, seed)
-    result: dict[str, Any] = read_json(path) if path.is_file() else {}
-    if not fits(result, plan, row):
-        raise InputError(f"The row {row.name} has no result for seed {seed} as table.yaml now stands. Run it first.")
-    return result
-
-
-def fits(result: dict[str, Any], plan: TablePlan, row: Row) -> bool:
-    """Whether a result file's content is what the plan asks for this row."""
-    return (
-        result.get("overrides") == row.overrides
-        and result.get("extras", {}) == plan.extras
-        and ("speed" not in plan.columns or "words_per_second" in result["run"])
-        and all(set(row.conditions) <= set(result["metrics"].get(name, ())) for name in plan.tested)
-        and all(row.conditions[0] in result["mistakes"][name] for name in plan.errors)
-    )
-
-
 def _gold_of(result: dict[str, Any], tested: str) -> list[Any]:
     keys = ("sha256", "held_out", "selected", "cleaned")
     return [[file.get(key) for key in keys] for file in result["run"]["data"][tested]]
-
-
-def counts_key(tested: str, condition: str, metric: str) -> str:
-    return f"{tested}-{condition}-{metric}"
-
-
-def _counts(plan: TablePlan, row: Row, key: tuple[str, str, str]) -> np.ndarray:
-    """`[seed, sentence, 3]`"""
-    counts = []
-    for seed in row.seeds:
-        with np.load(plan.result_file(row, seed).with_suffix(".npz")) as saved:
-            counts.append(saved[counts_key(*key)])
-    return np.stack(counts).astype(np.int64)

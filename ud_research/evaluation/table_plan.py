@@ -82,7 +82,7 @@ def read_plan(folder: Path) -> TablePlan:
         rows = [_row(name, value, shared) for name, value in given.pop("rows").items()]
         given |= {key: _list(given[key]) for key in ("columns", "errors") if key in given}
         given["sets"] = {name: _test_set(value) for name, value in given.get("sets", {}).items()}
-        given["intervals"] = yaml.safe_load(given.get("intervals", "false")) is True
+        given["intervals"] = yaml.safe_load(given.get("intervals", "false"))
         plan = TablePlan(path.parent, rows, **given)
     except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
@@ -91,6 +91,15 @@ def read_plan(folder: Path) -> TablePlan:
         ) from error
     if not rows or not all(row.conditions and 0 < len(row.seeds) == len(set(row.seeds)) for row in rows):
         raise InputError(f"{path} needs at least one row, condition and seed, and no seed twice.")
+    if not isinstance(plan.intervals, bool):
+        raise InputError(f"{path}: intervals is true or false.")
+    for row in rows:
+        if stray := [key for key in row.notes if key not in plan.columns]:
+            raise InputError(
+                f"{path}: the row {row.name} has {stray[0]}, which is neither a column nor one of {', '.join(_SHARED)}."
+            )
+        if any(override.lstrip("+").startswith("seed=") for override in row.overrides):
+            raise InputError(f"{path}: the row {row.name} sets seed among its overrides. List its seeds under `seeds`.")
     if plan.baseline not in (None, *(row.name for row in rows)):
         raise InputError(f"{path}: the baseline {plan.baseline} is not one of the rows.")
     if unknown := set(plan.errors) - set(plan.tested):

@@ -18,6 +18,15 @@ class Reading(NamedTuple):
     lemmas: bool  # it was pretrained on sequences of lemmas
 
 
+def find_encoder(source: Path | str, fine_tuned: bool = False) -> str:
+    """A folder or a hub name. A run gives its pretrained encoder, or with `fine_tuned` its model if it has one."""
+    path = Path(source).expanduser()
+    if (path / "run.json").is_file():
+        path /= "model" if fine_tuned and (path / "model").is_dir() else "encoder"
+        return str(path.resolve())
+    return str(path.resolve() if path.exists() else source)
+
+
 def save_pretrained(model: PreTrainedModel, tokenizer: PieceTokenizer, folder: Path) -> None:
     model.save_pretrained(folder)
     shutil.copytree(tokenizer.folder, folder, dirs_exist_ok=True)

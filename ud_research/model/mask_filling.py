@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from ud_research.errors import InputError
-from ud_research.model.encoder_folder import read_reading
+from ud_research.model.encoder_folder import find_encoder, read_reading
 from ud_research.model.encoders import instantiate, longest_input, quiet_transformers, read_config
 
 MASK = "[MASK]"
@@ -16,8 +16,7 @@ MASK = "[MASK]"
 def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str, float]]]]:
     """A function that gives the likeliest pieces for each mask of a text."""
     quiet_transformers()
-    if (run := Path(encoder).expanduser()).joinpath("run.json").is_file():
-        encoder = run / "encoder"
+    encoder = find_encoder(encoder)
     folds = str.maketrans(dict(read_reading(Path(encoder)).folds))
     config = read_config(encoder)
     model = instantiate(AutoModelForMaskedLM, config, encoder, None).eval()

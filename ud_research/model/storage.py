@@ -17,7 +17,7 @@ from ud_research.model.parsers import parser_module
 from ud_research.model.word_layer import WordOptions
 from ud_research.pipeline.inputs import Featurizer
 from ud_research.pipeline.onnx_scorer import ONNX_FOLDER
-from ud_research.pipeline.saved import read_description, read_featurizer, write_description
+from ud_research.pipeline.saved import described, read_featurizer, write_description
 
 WEIGHTS = "weights.safetensors"
 
@@ -34,11 +34,13 @@ def write_model(folder: Path, network: Network, featurizer: Featurizer) -> None:
 
 def read_model(folder: Path) -> tuple[Network, Featurizer]:
     """The network, in evaluation mode on the CPU, and what prepares its input."""
-    saved = read_description(folder)["network"]
-    parser = parser_module(saved["parser"]["kind"]).Options(**saved["parser"])
-    options = NetworkOptions(SegmenterOptions(**saved["segmenter"]), WordOptions(**saved["words"]), parser)
+    with described(folder) as description:
+        saved = description["network"]
+        parser = parser_module(saved["parser"]["kind"]).Options(**saved["parser"])
+        options = NetworkOptions(SegmenterOptions(**saved["segmenter"]), WordOptions(**saved["words"]), parser)
+        readout = Readout(**saved.get("readout", {}))
     featurizer = read_featurizer(folder)
-    encoder = Encoder(read_config(folder / "encoder"), readout=Readout(**saved.get("readout", {})))
+    encoder = Encoder(read_config(folder / "encoder"), readout=readout)
     network = Network(encoder, options, featurizer.vocabulary)
     network.add_labellers(
         {name: Labeller(read_config(folder / name)) for name in LABELLERS if (folder / name).is_dir()}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ud_research.corpus.sentence import Sentence
-from ud_research.errors import InputError
+from ud_research.errors import InputError, LimitError
 from ud_research.pipeline.analysis import Analysis
 from ud_research.pipeline.assembly import typed_forms
 from ud_research.pipeline.inputs import Featurizer
@@ -61,15 +61,20 @@ def check_given(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
     for sentence in sentences:
         where = sentence.origin or "A given sentence"
         if len(sentence) > MAX_GIVEN_SENTENCE:
-            raise InputError(f"{where}: the sentence has {len(sentence):,} words. The limit is {MAX_GIVEN_SENTENCE:,}.")
+            raise InputError(f"{where}: the sentence {_too_long(len(sentence))}")
         if not sentence.words or not all(word.form.strip() for word in sentence):
             raise InputError(f"{where}: the sentence has no words, or a word has no form.")
     return sentences
 
 
 def _check_lengths(words: Words) -> None:
+    """For lines of text, whose words are only known now."""
     edges = words.known_edges
     longest = int(np.diff(edges).argmax())
     if (length := edges[longest + 1] - edges[longest]) > MAX_GIVEN_SENTENCE:
         opening = " ".join(words.forms[edges[longest] : edges[longest] + 8])
-        raise InputError(f"The sentence “{opening} …” has {length:,} words. The limit is {MAX_GIVEN_SENTENCE:,}.")
+        raise LimitError(f"The sentence “{opening} …” {_too_long(length)} For running text, use the input kind `text`.")
+
+
+def _too_long(words: int) -> str:
+    return f"has {words:,} words. The limit is {MAX_GIVEN_SENTENCE:,}."

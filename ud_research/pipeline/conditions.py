@@ -12,6 +12,8 @@ CONDITIONS = ("raw", "gold", "gold+tags")
 
 
 def check_conditions(conditions: Sequence[str]) -> None:
+    if not conditions:
+        raise InputError(f"The list of conditions is empty: choose from {', '.join(CONDITIONS)}.")
     if unknown := [condition for condition in conditions if condition not in CONDITIONS]:
         raise InputError(f"Unknown condition {unknown[0]}: choose from {', '.join(CONDITIONS)}.")
 

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ud_research.errors import InputError
+from ud_research.errors import LimitError
 
 BLOCK = 20_000  # characters: the most of one paragraph that is parsed at once
 MAX_LINE = 100_000  # characters in a line that is one sentence
+MAX_GAP = 1_000_000  # characters of whitespace in a row, all of which go into one MISC
 _PROBE = 300  # characters first parsed to find where a block can end
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
 _PARAGRAPH_END = re.compile(rf"{_BREAK}[^\S\r\n]*+{_BREAK}|\u2029")
@@ -41,7 +42,7 @@ def read_passages(chunks: Iterable[str], by_line: bool, find_starts: FindStarts)
         is_whole = following is None or bool(end.search(passage, len(passage.rstrip())))
         if by_line and not is_whole:
             line += passage.count("\n", 0, body)
-            raise InputError(
+            raise LimitError(
                 f"Line {line} has more than {MAX_LINE:,} characters, too many for one "
                 "sentence. For running text, use the input kind `text`."
             )
@@ -94,10 +95,13 @@ class _Lookahead:
     def visible_from(self, distance: int) -> int | None:
         """The distance of the first visible character from `distance` on. None at the end of the text."""
         while not (found := _VISIBLE.search(self._buffer, self._at + distance)):
-            distance = max(distance, len(self._buffer) - self._at)
-            if not self._fill(2 * distance + 1):
-                return None
-        return found.start() - self._at
+            held = len(self._buffer) - self._at
+            if held - distance > MAX_GAP or not self._fill(2 * held + 1):
+                break
+        if (found.start() if found else len(self._buffer)) - self._at - distance > MAX_GAP:
+            place = self.offset + distance
+            raise LimitError(f"Over {MAX_GAP:,} whitespace characters in a row follow character {place:,}.")
+        return found.start() - self._at if found else None
 
     def _fill(self, size: int) -> bool:
         """Hold `size` characters if the text has them, and say whether any more were read."""

@@ -1,5 +1,7 @@
 """The part of a `model/` folder that needs no torch: its description, vocabulary and tokenizer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from shutil import copytree
@@ -26,19 +28,31 @@ def model_folder(path: Path | str) -> Path:
     raise InputError(f"{path} is not a run folder or a model folder: it has no {_DESCRIPTION}.")
 
 
-def read_description(folder: Path) -> dict[str, Any]:
-    description: dict[str, Any] = read_json(folder / _DESCRIPTION)
-    if description.get("format") != FORMAT:
-        raise InputError(
-            f"{folder} is a model of format {description.get('format')}, and this version of ud_research reads "
-            f"format {FORMAT}. Upgrade ud_research."
-        )
-    return description
+@contextmanager
+def _expecting_keys(path: Path) -> Iterator[dict[str, Any]]:
+    try:
+        yield read_json(path)
+    except (KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged, or from a newer version of ud_research: {error!r}") from error
+
+
+@contextmanager
+def described(folder: Path) -> Iterator[dict[str, Any]]:
+    """The content of `model.json`. A key that turns out to be missing or unknown is blamed on that file."""
+    with _expecting_keys(folder / _DESCRIPTION) as description:
+        if description["format"] != FORMAT:
+            raise InputError(
+                f"{folder} is a model of format {description['format']}, and this version of ud_research reads "
+                f"format {FORMAT}. Upgrade ud_research."
+            )
+        yield description
 
 
 def read_featurizer(folder: Path) -> Featurizer:
-    settings = Settings(**read_description(folder)["settings"])
-    vocabulary = Vocabulary.from_json(read_json(folder / "vocabulary.json"))
+    with described(folder) as description:
+        settings = Settings(**description["settings"])
+    with _expecting_keys(folder / "vocabulary.json") as saved:
+        vocabulary = Vocabulary.from_json(saved)
     return Featurizer(PieceTokenizer(folder / "tokenizer"), vocabulary, settings)
 
 

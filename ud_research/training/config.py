@@ -27,6 +27,7 @@ _POSITIVE = (
     "epochs", "max_steps", "batch_pieces", "batch_sentences",
     "lr", "width", "heads", "feed_forward", "arc_width", "relation_width", "tag_weight", "start_weight", "local_window",
     "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
+    "max_positions",
 )  # fmt: skip
 _NOT_NEGATIVE = (
     "seed",

@@ -1,24 +1,16 @@
 """Raw text for the tokenizer and for pretraining, read through `datasets` without holding it in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ud_research.corpus.treebanks import data_folder
 from ud_research.errors import InputError
-from ud_research.files import file_hash, write_json
-from ud_research.pipeline.batching import batched
-from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.tokenization.view import Viewer
-from ud_research.training.overlap import Overlap
+from ud_research.files import file_hash
 
-_UNKNOWN = "\uffff"  # stands for the unknown piece in prepared text; Unicode sets it aside for such use
+UNKNOWN_MARK = "\uffff"  # stands for the unknown piece in prepared text; Unicode sets it aside for such use
 _FORMATS = {".txt": "text", ".text": "text", ".jsonl": "json", ".json": "json", ".parquet": "parquet"}
-_CHUNK = 1_000_000  # characters handled at once
 
 
 @dataclass
@@ -42,15 +34,20 @@ class Corpus:
         corpus.unknown = [corpus.unknown] if isinstance(corpus.unknown, str) else corpus.unknown
         return corpus
 
+    def __str__(self) -> str:
+        """Its path, with whatever tells it from another corpus that has that path."""
+        chosen = [key for key in ("name", "split", "column") if getattr(self, key) != getattr(Corpus, key)]
+        return " ".join([self.path, *(f"{key}={getattr(self, key)}" for key in chosen)])
+
     def fingerprint(self, cache: Path) -> str:
-        file = self._file()
+        file = self._file()  # `datasets` documents its hash of the content, and has no public name for it
         return file_hash(file) if file else str(self._dataset(cache)._fingerprint)
 
     def lines(self, cache: Path) -> Iterator[str]:
         for rows in self._dataset(cache).select_columns(self.column).iter(batch_size=1000):
             for row in rows[self.column]:
                 for mark in self.unknown:
-                    row = row and row.replace(mark, _UNKNOWN)
+                    row = row and row.replace(mark, UNKNOWN_MARK)
                 yield from filter(str.strip, (row or "").splitlines())
 
     def _file(self) -> Path | None:
@@ -65,6 +62,8 @@ class Corpus:
         import datasets
 
         file, folder = self._file(), str(cache / "datasets")
+        if file and (self.name or self.split != Corpus.split):
+            raise InputError(f"The corpus {self.path} is one file. Only a dataset has a name and a split.")
         try:
             if file is None:
                 dataset = datasets.load_dataset(self.path, self.name, split=self.split, cache_dir=folder)
@@ -77,48 +76,3 @@ class Corpus:
         if "string" not in getattr(dataset.features.get(self.column), "dtype", ""):
             raise InputError(f"The corpus {self.path} has no text column {self.column!r}, only {dataset.column_names}.")
         return dataset
-
-
-def write_text_folder(
-    folder: Path, own: Sequence[str], corpora: Sequence[Corpus], viewer: Viewer, overlap: Overlap | None, cache: Path
-) -> None:
-    """Write the lines as the model reads them, less those that overlap, and a report of the counts."""
-    folder.mkdir()
-    report = {}
-    with (folder / "text.txt").open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(line + "\n" for line in viewer(own).passages())
-        for corpus in corpora:
-            counts = report[corpus.path] = {"lines": 0, "dropped": 0}
-            for chunk in batched(corpus.lines(cache), len, _CHUNK):
-                lines = viewer(chunk).passages()
-                dropped = overlap(lines) if overlap else set()
-                file.writelines(line + "\n" for number, line in enumerate(lines) if number not in dropped)
-                counts["lines"] += len(lines)
-                counts["dropped"] += len(dropped)
-    write_json(folder / "report.json", report)
-
-
-def known_text(folder: Path) -> Iterator[str]:
-    """The stretches between unknown marks, for a tokenizer to learn from."""
-    return (part for line in _lines(folder) for part in line.split(_UNKNOWN))
-
-
-def write_pieces(folder: Path, text: Path, tokenizer: PieceTokenizer) -> None:
-    """All documents, each between its special pieces, as one array of 32-bit ids."""
-    folder.mkdir()
-    with (folder / "pieces.bin").open("wb") as file:
-        for chunk in batched(_lines(text), len, _CHUNK):
-            documents = [line.split(_UNKNOWN) for line in chunk]
-            encoded = iter(tokenizer.ids([part for parts in documents for part in parts]))
-            ids: list[int] = []
-            for parts in documents:
-                ids += tokenizer.prefix + next(encoded)
-                for following in islice(encoded, len(parts) - 1):
-                    ids += [tokenizer.unknown, *following]
-                ids += tokenizer.suffix
-            file.write(np.array(ids, np.int32).tobytes())
-
-
-def _lines(folder: Path) -> Iterator[str]:
-    with (folder / "text.txt").open(encoding="utf-8", newline="\n") as file:
-        yield from (line[:-1] for line in file)

@@ -1,11 +1,12 @@
 """The stages that lead to an encoder: text, tokenizer and pretraining, each cached by content."""
 
 import logging
+import os
 import time
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import torch
@@ -27,9 +28,10 @@ from ud_research.tokenization.view import Viewer
 from ud_research.training import ranks
 from ud_research.training.cache import Cache, lock
 from ud_research.training.config import RunConfig
-from ud_research.training.corpora import Corpus, known_text, write_pieces, write_text_folder
+from ud_research.training.corpora import Corpus
 from ud_research.training.fitting import fit
 from ud_research.training.overlap import Overlap, long_run
+from ud_research.training.prepared_text import known_text, write_pieces, write_text_folder
 from ud_research.training.pretraining import Pretraining, PretrainingSteps
 
 log = logging.getLogger(__name__)
@@ -42,13 +44,13 @@ class EncoderStages:
     def __init__(self, config: RunConfig, splits: dict[str, Split]) -> None:
         self._config, self._splits, self._cache = config, splits, Cache(config.cache_dir)
         encoder = config.encoder
-        self._source = str(Path(encoder.name).expanduser()) if encoder.name and encoder.name[0] == "~" else encoder.name
+        self._source = encoder.name and os.path.expanduser(encoder.name)
         self._borrowed = read_config(self._source, encoder.revision) if self._source else None
         self.pretrains = config.pretrain.enabled and (not self._source or encoder.continue_pretraining)
         self.window = min(encoder.window, longest_input(self._borrowed)) if self._borrowed else encoder.window
         uses_text = self.pretrains or not self._source
         self._corpora = [Corpus.parse(entry) for entry in config.pretrain.corpora if uses_text]
-        self.fingerprints = {c.path: ranks.on_first(lambda c=c: c.fingerprint(self._cache.root)) for c in self._corpora}  # type: ignore[misc]
+        self.fingerprints = {str(c): ranks.on_first(partial(c.fingerprint, self._cache.root)) for c in self._corpora}
         if self._source:
             self.fingerprints[self._source] = self._encoder_hash(Path(self._source))
         if listed := config.tokenizer.word_list:
@@ -71,7 +73,7 @@ class EncoderStages:
         options, viewer = self._config.pretrain, Viewer(self.folds)
         held_out = self._text_of("dev", "test") if self._corpora and options.drop_overlap else []
         length = options.overlap_length or long_run("".join(held_out))
-        corpora = [[asdict(corpus), self.fingerprints[corpus.path]] for corpus in self._corpora]
+        corpora = [[asdict(corpus), self.fingerprints[str(corpus)]] for corpus in self._corpora]
 
         def build(folder: Path) -> None:
             overlap = None
@@ -151,10 +153,10 @@ class EncoderStages:
         return read_json(entry / _COST)["seconds"] if was_cached else None
 
     def _save(self, model: MaskedLM, folder: Path, seconds: float) -> None:
-        with replacing(folder) as partial:
-            save_pretrained(model.model, self.tokenizer, partial)
-            write_reading(partial, Reading(self.folds, self._config.pretrain.lemmas))
-            write_json(partial / _COST, {"seconds": round(seconds, 1)})
+        with replacing(folder) as unfinished:
+            save_pretrained(model.model, self.tokenizer, unfinished)
+            write_reading(unfinished, Reading(self.folds, self._config.pretrain.lemmas))
+            write_json(unfinished / _COST, {"seconds": round(seconds, 1)})
 
     def starting_point(self, pretrained: Path) -> tuple[PretrainedConfig, str | Path | None, str | None]:
         """For fine-tuning, the shape, weights and revision: of this run's pretraining, from the hub, or none."""

@@ -56,4 +56,5 @@ class FrozenVectors:
         starts, ends = words.first[words.starts == YES], text.pieces.ends - 1
         own = np.maximum(np.searchsorted(starts, ends, side="right") - 1, 0)
         rows = self._piece_of[self._sentence_starts[sentences][own] + ends - starts[own]]
+        rows -= np.maximum(text.pieces.last[ends] - np.arange(len(ends)), 0)  # a character can have several pieces
         return np.asarray(np.memmap(self._path, np.float16, "r").reshape(self._pieces, -1)[rows], np.float32)

@@ -46,7 +46,7 @@ def launch(work: Callable[[], T], options: TrainerOptions) -> T:
         for failure in error.failures.values():
             report: Any = failure.message  # a dict if the process raised, and a string if it was killed
             kind, _, message = (report["message"] if isinstance(report, dict) else report).partition(": ")
-            if kind in ("InputError", "OSError", "PermissionError"):
+            if kind == InputError.__name__:
                 raise InputError(message) from None
         raise
 
@@ -77,6 +77,9 @@ def _worker(work: Callable[[], T], options: TrainerOptions) -> T:
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     # The other ranks wait while the first prepares a corpus, which can take hours.
     distributed.init_process_group("nccl" if options.accelerator == "cuda" else "gloo", timeout=timedelta(days=1))
-    result = work()
+    try:
+        result = work()
+    except OSError as error:  # only an error's name reaches the launcher, and these have many
+        raise InputError(str(error)) from error
     distributed.destroy_process_group()
     return result

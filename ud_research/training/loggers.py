@@ -75,7 +75,8 @@ def tracking(
     except ModuleNotFoundError as error:
         raise InputError("logger=wandb needs wandb. In the project's folder, run: pip install '.[wandb]'") from error
 
-    offline = options.offline or os.environ.get("WANDB_MODE") in ("offline", "dryrun", "disabled")
+    mode = os.environ.get("WANDB_MODE")
+    offline = options.offline or mode in ("offline", "dryrun", "disabled")
     if not offline and not wandb.login(prompt=False, verify=False):
         log.warning("Nobody is logged in to W&B, so this run is logged offline. Upload it with `wandb sync`.")
         offline = True
@@ -87,7 +88,7 @@ def tracking(
         group=group,
         dir=folder,
         config=config,
-        mode="offline" if offline and os.environ.get("WANDB_MODE") != "disabled" else None,
+        mode="offline" if offline and mode != "disabled" else None,
         resume=None if offline else "allow",
         reinit="create_new",
     )

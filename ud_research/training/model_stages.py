@@ -1,6 +1,7 @@
 """The stages that learn from annotation: the stand-alone labellers, if any, and the network."""
 
 import logging
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
@@ -116,7 +117,8 @@ class ModelStages:
         check = partial(check_raw, Parser(featurizer.on(trainer.accelerator), network.score), self._dev)
         stage = Finetuning(network, config.finetune, config.encoder, steps, check)
         fit(stage, steps, folder.checkpoint("finetune"), self._tracker.loggers("finetune"))
-        network.encoder._compiled_call_impl = None  # torch has no public way to undo `compile`, and export needs that
+        if trainer.compile:  # a copy is not compiled, and so can be exported
+            network = deepcopy(network)
         network.load_state_dict(stage.best_weights)
         folder.note("best_dev", stage.best)
         ranks.on_first(lambda: write_model(folder.model, network.cpu().eval(), featurizer))

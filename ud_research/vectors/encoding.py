@@ -14,7 +14,7 @@ from ud_research.corpus.running_text import Paragraph
 from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
 from ud_research.model.devices import check_device
-from ud_research.model.encoder_folder import read_reading
+from ud_research.model.encoder_folder import find_encoder, read_reading
 from ud_research.model.encoders import Encoder, longest_input, quiet_transformers, read_config
 from ud_research.model.storage import read_model
 from ud_research.pipeline.inputs import Featurizer, Settings
@@ -41,10 +41,8 @@ class SentenceEncoder:
     def __init__(self, source: Path | str, device: str = "cpu") -> None:
         check_device(device)
         quiet_transformers()
-        path = Path(source).expanduser()
-        if (path / "run.json").is_file():
-            path /= "model" if (path / "model").is_dir() else "encoder"
-        self.source = str(path.resolve()) if path.exists() else str(source)
+        self.source = find_encoder(source, fine_tuned=True)
+        path = Path(self.source)
         folds, self.reads_lemmas = read_reading(path)
         if (path / "model.json").is_file():
             network, featurizer = read_model(path)

@@ -1,8 +1,9 @@
 """Writing vectors to Parquet as they are made."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ import pyarrow as arrow
 from numpy.typing import NDArray
 from pyarrow import parquet
 
-from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.sentence import Sentence, Word, space_after
+from ud_research.corpus.spacing import with_item
 from ud_research.errors import InputError
 from ud_research.files import replacing
 from ud_research.pipeline.batching import batched
@@ -44,7 +46,7 @@ def export(
             words = [
                 key | {"word_id": word.id} | {name: getattr(word, name) for name in WORD_COLUMNS}
                 for key, sentence in zip(keys, batch, strict=True)
-                for word in sentence
+                for word in _spaced(sentence)
             ]
             texts = [key | {"text": sentence.text} for key, sentence in zip(keys, batch, strict=True)]
             for name, rows, vectors in ((WORDS, words, encoded.words), (SENTENCES, texts, encoded.sentences)):
@@ -55,6 +57,12 @@ def export(
                 writers[name].write_table(table)
         if not writers:
             raise InputError("There are no sentences to take vectors of.")
+
+
+def _spaced(sentence: Sentence) -> Iterator[Word]:
+    """Multiword tokens have no row, so the last word of one says if no space follows it."""
+    closing = {token.last for token in sentence.multiwords if not space_after(token)}
+    return (replace(w, misc=with_item(w.misc, "SpaceAfter=No")) if w.id in closing else w for w in sentence)
 
 
 def _key(sentence: Sentence, number: int) -> dict[str, Any]:

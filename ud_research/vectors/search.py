@@ -1,7 +1,6 @@
 """The words whose vectors are nearest to that of a word in context."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,19 +39,6 @@ def nearest(store: Store, query: str | tuple[str, int], layer: int, top: int, am
         Neighbour(float(cosines[row]), word["file"], word["sent_id"], word["word_id"], store.context(row))
         for row, word in zip(best.tolist(), store.words.take(best).to_pylist(), strict=True)
     ]
-
-
-def neighbour_agreement(
-    vectors: NDArray[np.float32], labels: Sequence[str], apart: Sequence[str] | None = None
-) -> float:
-    """The share of words whose nearest neighbour has their label. Words that are equal in `apart` are no neighbours.
-
-    Equally near ones share the vote.
-    """
-    names, keys = np.array(labels), np.arange(len(labels)) if apart is None else np.array(apart)
-    cosines = np.where(keys[:, None] == keys, -np.inf, unit_length(vectors) @ unit_length(vectors).T)
-    is_nearest = cosines >= cosines.max(axis=1, keepdims=True) - 1e-6
-    return float(((is_nearest & (names[:, None] == names)).sum(axis=1) / is_nearest.sum(axis=1)).mean())
 
 
 def _in_context(store: Store, text: str, layer: int) -> NDArray[np.float32]:

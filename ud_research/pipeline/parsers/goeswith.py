@@ -16,7 +16,7 @@ from ud_research.pipeline.words import NO, YES, Words, words_between
 
 # The other labels are UPOS, FEATS and relation, separated by tabs. CONTINUATION, which ties a word's
 # later pieces to its first, is thus apart from a treebank's own goeswith.
-NO_ARC, CONTINUATION = 0, 1
+NO_ARC, CONTINUATION, FIRST_LABEL = 0, 1, 2
 _UNSCORED = -1e4  # an arc that is longer than any row
 
 
@@ -78,14 +78,15 @@ def find_words(state: State, edges: Numbers, forced: Numbers) -> Words:
 
 def _score(state: State, nodes: Nodes, edges: Numbers, may_open: NDArray[np.bool_]) -> _Arcs:
     """Only a node that may start a word can be a head, so only those get a row."""
-    upos, _, relations = np.array([label.split("\t") for label in state.featurizer.vocabulary.parser_labels[2:]]).T
+    labels = state.featurizer.vocabulary.parser_labels[FIRST_LABEL:]
+    upos, _, relations = np.array([label.split("\t") for label in labels]).T
     parts = []
     for rows in make_rows(state.featurizer, nodes.ids, edges, np.flatnonzero(may_open)):
         used = (rows.node >= 0) & may_open[rows.node]
         logits = state.score("piece_arcs", state.score("encoder", rows.ids, rows.mask)[used])
         logits -= logits[:, NO_ARC, None]
         head, dependent = np.broadcast_to(rows.head[:, None], used.shape)[used], rows.node[used]
-        scores = np.where((head == dependent)[:, None] == (relations == ROOT), logits[:, 2:], -np.inf)
+        scores = np.where((head == dependent)[:, None] == (relations == ROOT), logits[:, FIRST_LABEL:], -np.inf)
         label = scores.argmax(axis=1)
         sureness = np.ones((len(label), 2), np.float32)
         if state.confidence is not None:
@@ -93,7 +94,9 @@ def _score(state: State, nodes: Nodes, edges: Numbers, may_open: NDArray[np.bool
             sureness = np.stack(
                 [(shares * (names == names[label, None])).sum(axis=1) for names in (upos, relations)], 1
             )
-        parts.append((head, dependent, scores.max(axis=1), label + 2, logits[:, CONTINUATION].copy(), sureness))
+        parts.append(
+            (head, dependent, scores.max(axis=1), label + FIRST_LABEL, logits[:, CONTINUATION].copy(), sureness)
+        )
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
     order = np.argsort(columns[0], kind="stable")
     return _Arcs(*(column[order] for column in columns))
