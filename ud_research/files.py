@@ -32,9 +32,12 @@ def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]
         try:
             yield file
         except UnicodeError as error:
+            before = error.object[: error.start][-60:] if isinstance(error, UnicodeDecodeError) else b""
+            place = " ".join(before.decode(file.encoding, "ignore").split())[-20:]
             raise InputError(
-                f"{display_name(path)} is not {encoding or 'UTF-8'} text. Convert it to UTF-8, or pass "
-                "--encoding (such as utf-16, shift_jis or big5) to a command that takes it."
+                f"{display_name(path)} is not {encoding or 'UTF-8'} text{f' after {place!r}' * bool(place)}. Convert "
+                "it to UTF-8. For a command's main input you can pass --encoding instead: utf-16, cp932 (Shift_JIS "
+                "from Windows), cp950 (Big5), gb18030, cp1252 and so on."
             ) from error
 
 

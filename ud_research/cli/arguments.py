@@ -46,7 +46,6 @@ def _parse(commands: Any) -> None:
     parse.add_argument(
         "--input",
         choices=("text", "sentences", "tokens", "conllu"),
-        default="text",
         help="running text (the default), one sentence a line, the same with spaces between words, or CoNLL-U",
     )
     parse.add_argument(

@@ -63,21 +63,27 @@ def ordered(argv: Sequence[str]) -> list[str]:
 
 def quoted(override: str) -> str:
     """Hydra's grammar refuses paths such as `語料/卷一` and `~/data` unless they are quoted."""
+    key, _, value = override.partition("=")
+    opening, inner, closing = ("[", value[1:-1], "]") if re.fullmatch(r"\[.*\]", value) else ("", value, "")
+    if re.search(r"[,\[\]{}]", inner) and os.path.exists(os.path.expanduser(inner)):  # so no sweep or list is meant
+        return f"{key}={opening}{_in_quotes(inner)}{closing}"
     if _parses(override):
         return override
-    key, _, value = override.partition("=")
 
     def quote(item: re.Match[str]) -> str:
-        text = item[0]
-        return text if _PLAIN_VALUE.fullmatch(text) or text[0] in "'\"" else "'" + text.replace("'", r"\'") + "'"
+        return item[0] if _PLAIN_VALUE.fullmatch(item[0]) or item[0][0] in "'\"" else _in_quotes(item[0])
 
     if not re.search(r"[{}]", value) and _parses(fixed := f"{key}={_ITEM.sub(quote, value)}"):
         return fixed
-    whole = shlex.quote(f'{key}="{value}"')
+    whole = shlex.quote(f'{key}={opening}"{inner}"{closing}')
     raise InputError(
         f"Hydra cannot read {override}. Inside [...] and {{...}}, put quotes around each value that is not plain "
         f"ASCII letters and digits. If all of it is one value, write: {whole}"
     )
+
+
+def _in_quotes(text: str) -> str:
+    return "'" + text.replace("'", r"\'") + "'"
 
 
 def _parses(override: str) -> bool:

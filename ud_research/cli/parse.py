@@ -9,7 +9,6 @@ from typing import TextIO
 
 from ud_research.corpus.bunsetsu import bunsetsu_record
 from ud_research.corpus.lemmas import lemma_sentence
-from ud_research.corpus.reading import read_lines
 from ud_research.corpus.sentence import Sentence
 from ud_research.corpus.spacing import with_item
 from ud_research.drawing.dot import bunsetsu_dot
@@ -19,7 +18,7 @@ from ud_research.errors import InputError, LimitError
 from ud_research.files import STANDARD_INPUT, display_name, open_output, open_text, read_entries
 from ud_research.loading import load_parser
 from ud_research.pipeline.document import sentence_record
-from ud_research.pipeline.parser import Parser, check_options, source_comment
+from ud_research.pipeline.parser import Parser, check_options, read_given, source_comment
 
 _FORMATS: dict[str, Callable[[Sentence], str]] = {
     "conllu": str,
@@ -32,6 +31,9 @@ _FORMATS: dict[str, Callable[[Sentence], str]] = {
 
 def main(arguments: Namespace) -> None:
     keep = [column.strip().lower() for column in arguments.keep.split(",") if column.strip()]
+    if not arguments.input and (given := [name for name in arguments.files if name.lower().endswith(".conllu")]):
+        raise InputError(f"{given[0]} would be parsed as running text. Pass --input conllu, or else --input text.")
+    arguments.input = arguments.input or "text"
     check_options(arguments.input, keep)
     if arguments.offsets and arguments.input == "conllu":
         raise InputError("--offsets needs plain text: CoNLL-U input has no text for them to point into.")
@@ -68,7 +70,7 @@ def _parse_files(parser: Parser, files: list[str], arguments: Namespace, keep: l
 def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], first_id: int) -> Iterator[Sentence]:
     with open_text(name, arguments.encoding) as file:
         if arguments.input == "conllu":
-            for sentence in parser.annotate(read_lines(file, display_name(name), check_trees=False), keep):
+            for sentence in parser.annotate(read_given(file, display_name(name), first_id), keep):
                 if arguments.source and sentence.comment("source") is None:
                     sentence.comments.append(source_comment(str(sentence.origin)))
                 yield sentence
@@ -85,7 +87,9 @@ def _chunks(file: TextIO, name: str) -> Iterator[str]:
     last = "\n"
     while chunk := file.read(1 << 15):
         if "\0" in chunk:
-            raise InputError(f"{display_name(name)} holds NUL characters. If it is UTF-16, pass --encoding utf-16-le.")
+            raise InputError(
+                f"{display_name(name)} holds NUL characters. If it is UTF-16, pass --encoding utf-16-le (or -be)."
+            )
         last = chunk[-1]
         yield chunk
     if last != "\n":

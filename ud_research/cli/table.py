@@ -10,7 +10,7 @@ from ud_research.evaluation.table_cells import table_caption, table_lines, table
 from ud_research.evaluation.table_formats import comma_separated, latex, markdown
 from ud_research.evaluation.table_plan import TablePlan, read_plan
 from ud_research.evaluation.table_results import has_result
-from ud_research.files import write_text
+from ud_research.files import standard_output, write_text
 
 
 def main(arguments: Namespace) -> None:
@@ -43,7 +43,7 @@ def _write(plan: TablePlan) -> None:
         if not found:
             raise InputError(f"{page} has no place for the table. Add the lines {opening.strip()} and {closing}.")
         write_text(page, content)
-    print(text, end="")
+    standard_output().write(text)
     if plan.errors:
         from ud_research.inspection.report import ErrorReport  # matplotlib is slow to import
 

@@ -31,7 +31,7 @@ def read_lines(
     number = 0
     for number, line in enumerate(lines, 1):
         if (line := line.removeprefix("\ufeff")).strip():
-            block.append(line.rstrip("\r\n"))
+            block.append(line.rstrip("\r\n" if line[0] == "#" else "\r\n "))
         elif block:
             yield _sentence(block, name, number - len(block), check_trees, allow_spaces)
             block = []
@@ -51,7 +51,7 @@ def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool, a
         if len(word_lines) < len(sentence.words):
             word_lines.append(number)
     if not sentence.words:
-        raise InputError(f"{sentence.origin}: the sentence has no words")
+        raise InputError(f"{sentence.origin}: the sentence has no words (is there a blank line after its comments?)")
     if sentence.multiwords and (token := sentence.multiwords[-1]).last > len(sentence):
         raise InputError(f"{name}:{number}: the sentence ends inside the multiword token {token.first}-{token.last}")
     if check_trees and (fault := _tree_fault(sentence.words)):

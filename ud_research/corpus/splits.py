@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ud_research.corpus.cleaning import Cleaner
+from ud_research.corpus.form_checks import with_checked_forms
 from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import Paragraph, paragraphs
@@ -15,7 +16,7 @@ from ud_research.corpus.selection import selected
 from ud_research.corpus.sentence import Sentence
 from ud_research.corpus.treebanks import SPLITS, DataFile, DataOptions, downloaded_release, split_files
 from ud_research.errors import InputError
-from ud_research.files import file_hash
+from ud_research.files import display_name, file_hash
 
 log = logging.getLogger(__name__)
 
@@ -43,17 +44,11 @@ class Split:
 def read_split(files: Sequence[DataFile], clean: bool = False) -> Split:
     split = Split()
     for path, selector in files:
-        sentences = read_file(path)
+        sentences = list(with_checked_forms(read_file(path), str(path)))
         if not sentences:
             raise InputError(f"{path} holds no sentences.")
-        if all(word.form == "_" for sentence in sentences for word in sentence):
-            raise InputError(
-                f"Every FORM in {path} is _: this treebank comes without its text. Its README says how to add it."
-            )
-        if odd := sum(s.text.split() != (s.comment("text") or s.text).split() for s in sentences):
-            log.warning("%s: `# text` disagrees with the forms in %d sentences. The forms are used.", path, odd)
         record: dict[str, Any] = {
-            "file": path.name,
+            "file": display_name(path.name),
             "sha256": file_hash(path),
             "release": downloaded_release(path.parent),
         }

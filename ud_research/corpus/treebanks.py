@@ -1,5 +1,6 @@
 """Finding a treebank's files, on disk or by download."""
 
+import logging
 import os
 import re
 from dataclasses import dataclass, field
@@ -14,6 +15,9 @@ from ud_research.errors import InputError
 
 SPLITS = ("train", "dev", "test")
 SAMPLE = "sample"
+_ALIASES = {"training": "train"} | dict.fromkeys(("development", "valid", "validation"), "dev")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -81,7 +85,7 @@ def _files(source: str, split: str, options: DataOptions, required: bool) -> lis
     if name != source and not required:
         return []
     folder = _locate(name, options)
-    everything = sorted(folder.glob("*.conllu"))
+    everything = sorted(folder.glob("[!.]*.[cC][oO][nN][lL][lL][uU]"))  # macOS leaves hidden twins of files
     files = [path for path in everything if _split_of(path) == chosen]
     if required and not files:
         raise InputError(
@@ -89,12 +93,15 @@ def _files(source: str, split: str, options: DataOptions, required: bool) -> lis
             f"{', '.join(path.name for path in everything) or 'no .conllu file'}. "
             f"To use other files, list them: data.{split}=[FILE,NAME:split]"
         )
+    if files and chosen == "train" and (unused := [path.name for path in everything if not _split_of(path)]):
+        log.warning("Not read, since no split is in their names: %s in %s", ", ".join(unused), folder)
     return files
 
 
 def _split_of(path: Path) -> str | None:
-    """The last split that a file's name mentions: `test_corpus-ud-train-a` is a training file."""
-    return next((part for part in reversed(re.split(r"[-_. ]", path.stem.lower())) if part in SPLITS), None)
+    """The last split that a file's name mentions: `test_corpus-ud-train2` is a training file."""
+    parts = (_ALIASES.get(part, part) for part in reversed(re.findall(r"[^\W\d_]+", path.stem.lower())))
+    return next((part for part in parts if part in SPLITS), None)
 
 
 def _locate(name: str, options: DataOptions) -> Path:

@@ -1,6 +1,7 @@
 """Matching a system's words to the gold words through the characters they cover."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from os.path import commonprefix
 
@@ -58,8 +59,10 @@ def align(gold: Layout, system: Layout) -> NDArray[np.int64]:
     """For each system word, the index of its gold word, or -1."""
     if gold.text != system.text:
         offset = len(commonprefix([gold.text, system.text]))
+        only_accents = unicodedata.normalize("NFC", gold.text) == unicodedata.normalize("NFC", system.text)
+        how = "in Unicode normalisation: convert both to NFC" if only_accents else "spaces aside"
         raise InputError(
-            f"The gold and system texts differ from character {offset + 1} on (spaces aside):\n"
+            f"The gold and system texts differ from character {offset + 1} on ({how}):\n"
             f"  gold:   {gold.describe(offset)}\n  system: {system.describe(offset)}"
         )
     golds, systems = (

@@ -144,7 +144,7 @@ def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sent
 
     right_children = children(gold.head[g[morphology & gold.function[g]]], len(gold.head))[g]
     same_children = (right_children == children(gold.head[gold.function], len(gold.head))[g]) & (
-        right_children == children(system.head[system.function], len(system.head))[s]
+        right_children == children(system.head[system.function & system_tested], len(system.head))[s]
     )
     return {
         "Tokens": span_score(gold_layout.token_edges, system_layout.token_edges),

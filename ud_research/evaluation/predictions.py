@@ -1,5 +1,6 @@
 """Scoring a split's predictions under each condition, and keeping them in a folder."""
 
+import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +14,8 @@ from ud_research.evaluation.metrics import evaluate, unannotated_metrics
 from ud_research.evaluation.scoring import relabelled
 from ud_research.files import replacing, value_hash, write_text
 
+log = logging.getLogger(__name__)
+
 
 def score_split(
     name: str,
@@ -23,6 +26,8 @@ def score_split(
 ) -> dict[str, Any]:
     """Summaries by condition and metric. The output and its per-sentence counts go to `predictions`."""
     empty = unannotated_metrics(split.sentences)
+    if "UPOS" not in empty and (untagged := sum(w.upos == "_" for sentence in split.sentences for w in sentence)):
+        log.warning("%s: %d gold words have no UPOS. As in the official script, they count as wrong.", name, untagged)
     result = {}
     for condition, system in predicted.items():
         scores = evaluate(*(relabelled(side, relabel or {}) for side in (split.sentences, system)))

@@ -73,11 +73,13 @@ class TablePlan:
 
 
 def read_plan(folder: Path) -> TablePlan:
-    path = folder if folder.suffix == ".yaml" else folder / "table.yaml"
+    path = folder if folder.suffix in (".yaml", ".yml") else folder / "table.yaml"
     try:
         with open_text(path) as file:
             # Every value stays a string, so that a release 2.10 or a row called no is kept as typed.
             given = yaml.load(file, yaml.BaseLoader)
+        if not isinstance(given, dict) or not isinstance(given.get("rows"), dict):
+            raise ValueError("it has no map called rows")
         shared = {key: given.pop(key, default) for key, default in _SHARED.items()}
         rows = [_row(name, value, shared) for name, value in given.pop("rows").items()]
         given |= {key: _list(given[key]) for key in ("columns", "errors") if key in given}

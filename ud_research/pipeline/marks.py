@@ -4,7 +4,9 @@ The model reads the text without its marks. They count as evidence of sentence b
 come back afterwards as PUNCT words.
 """
 
+import unicodedata
 from bisect import bisect_left
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -17,13 +19,17 @@ from ud_research.pipeline.vocabulary import ROOT
 from ud_research.pipeline.words import UNKNOWN, YES, Words, words_between
 from ud_research.tokenization.view import View
 
-MARK = regex.compile(r"(?:…+|—+|[\p{P}\p{Sm}])\p{M}*")
-_FINAL = regex.compile(r"[。｡．.？?！!]")
-_PAUSE = regex.compile(r"[，,；;：: ]")
+MARK = regex.compile(r"(?:…+|—+|[\p{P}\p{Sm}○●◎◇◆△▲▽▼☆★])\p{M}*")
+# These are matched against NFKC, which covers the wide, narrow, small and vertical forms.
+_FINAL = regex.compile(r"[。?!]|(?<!\.)\.(?!\.)")
+_PAUSE = regex.compile(r"[,;:]")
+_LIST_COMMA = "、"
 _OPENING = regex.compile(r"[\p{Ps}\p{Pi}]")
-# Log odds added to a sentence start: after a pause, and where punctuated text has no mark.
-_AFTER_PAUSE, _UNMARKED = 9.0, -10.0
-_PUNCTUATED = 20  # a passage is punctuated if it has a pause or a stop for every this many words
+# Log odds added to a sentence start: after a pause, where punctuated text has no mark, and after 、 in a passage
+# without other pauses. There it may be the comma of a Japanese edition, or may part the items of a list.
+_AFTER_PAUSE, _UNMARKED, _AFTER_LIST_COMMA = 9.0, -10.0, 4.0
+_SPACED = 0.7  # in a passage with a space after more than this share of its words, spaces are no pauses
+_PUNCTUATED = 0.05  # a passage is punctuated if it has a pause or a stop after this share of its words
 
 
 class HiddenMarks:
@@ -85,15 +91,22 @@ class HiddenMarks:
 
     def start_evidence(self, words: Words) -> NDArray[np.float32]:
         """Log odds to add for each word of `view`. They are all 0 in a passage without marks."""
-        evidence = np.zeros(len(words.forms), np.float32)
-        marked = np.zeros(len(words.forms), np.bool_)
-        for index in np.flatnonzero(self._breaks[words.first - 1] & (words.starts == UNKNOWN)).tolist():
-            gap = self._full.text[self._kept[words.first[index] - 1] + 1 : self._kept[words.first[index]]]
-            evidence[index] = np.inf if _FINAL.search(gap) else _AFTER_PAUSE if _PAUSE.search(gap) else 0
-            marked[index] = True
+        marked = self._breaks[words.first - 1] & (words.starts == UNKNOWN)
+        first = words.first[marked]
+        gaps = zip((self._kept[first - 1] + 1).tolist(), self._kept[first].tolist(), strict=True)
+        kinds = np.zeros((len(marked), 4), np.bool_)
+        kinds[marked] = np.reshape([_gap_kinds(self._full.text[start:end]) for start, end in gaps], (-1, 4))
+        final, pause, list_comma, space = kinds.T
         lengths = np.diff(words.edges)
-        punctuated = np.add.reduceat((evidence > 0).astype(int), words.edges[:-1]) * _PUNCTUATED >= lengths
-        evidence[np.repeat(punctuated, lengths) & ~marked] = _UNMARKED
+
+        def share(chosen: NDArray[np.bool_]) -> NDArray[np.float64]:
+            """For each word, of the words of its passage."""
+            return np.repeat(np.add.reduceat(chosen.astype(int), words.edges[:-1]) / lengths, lengths)
+
+        list_comma = list_comma & (share(pause) == 0)
+        pause = pause | (space & (share(space) <= _SPACED))
+        evidence = np.select([final, pause, list_comma], [np.inf, _AFTER_PAUSE, _AFTER_LIST_COMMA]).astype(np.float32)
+        evidence[(share(evidence > 0) >= _PUNCTUATED) & ~marked] = _UNMARKED
         return evidence
 
     def restored(self, words: Words, forms: list[str], annotation: Annotation) -> Annotation:
@@ -139,6 +152,12 @@ class HiddenMarks:
             column("deprel", ["punct" if head else ROOT for head in heads] if has_trees else blank),
             annotation.confidence and {name: spread(values) for name, values in annotation.confidence.items()},
         )
+
+
+@lru_cache(maxsize=1024)
+def _gap_kinds(gap: str) -> tuple[bool, bool, bool, bool]:
+    plain = unicodedata.normalize("NFKC", gap)
+    return bool(_FINAL.search(plain)), bool(_PAUSE.search(plain)), _LIST_COMMA in plain, " " in plain
 
 
 def _heads(others: list[int], is_start: NDArray[np.bool_], opening: list[bool], annotation: Annotation) -> list[int]:

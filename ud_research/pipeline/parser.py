@@ -1,9 +1,11 @@
 """The object that `ud_research.load` returns."""
 
+import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 
+from ud_research.corpus.form_checks import with_checked_forms
 from ud_research.corpus.reading import read_lines
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.sentence import TAG_COLUMNS, Sentence
@@ -52,7 +54,7 @@ class Parser:
             raise TypeError("pipe takes several texts. For one, call the parser itself.")
         if input == "conllu":
             for text in map(_checked, texts):
-                yield Document(list(self.annotate(read_lines(text.split("\n"), check_trees=False), keep)))
+                yield Document(list(self.annotate(read_given(io.StringIO(text, newline=None), "CoNLL-U"), keep)))
             return
         passages = (
             p for text in map(_checked, texts) for part in (self._passages([text], input), [_END]) for p in part
@@ -131,6 +133,16 @@ class Parser:
                 sentence.comments.insert(-1, source_comment(f"{source}:{line}"))
         remaining = iter(parsed)
         return [next(remaining) if passage.text else [] for passage in batch]
+
+
+def read_given(lines: Iterable[str], name: str, first_id: int = 1) -> Iterator[Sentence]:
+    """CoNLL-U whose trees are about to be replaced. A sentence without `sent_id` or `# text` gets one."""
+    for number, sentence in enumerate(with_checked_forms(read_lines(lines, name, check_trees=False), name), first_id):
+        if sentence.comment("sent_id") is None:
+            sentence.comments.append(f"# sent_id = {number}")
+        if sentence.comment("text") is None:
+            sentence.comments.append(f"# text = {sentence.text}")
+        yield sentence
 
 
 def check_options(input: str, keep: Collection[str]) -> None:

@@ -1,4 +1,4 @@
-"""Which characters the model reads as others: Han variants, quotation marks, full-width forms."""
+"""Which characters the model reads as others: Han variants, quotation marks, compatibility forms."""
 
 import subprocess
 import tempfile
@@ -9,8 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 
 _QUOTES = {"’": "'", "‘": "'", "“": '"', "”": '"'}
-_PLAIN_MARKS = {'"': "«»„‟＂", "'": "‹›‚‛＇", "-": "‐‑‒–—―−－"}
-_FULL_WIDTH = [chr(code) for code in range(0xFF01, 0xFF5F)]
+_PLAIN_MARKS = {'"': "«»„‟＂", "'": "‹›‚‛＇ʼ´′", "-": "‐‑‒–—―−－"}
+# Kangxi radicals, which PDF files give for characters; vertical, small, full-width and half-width forms.
+_COMPATIBLE = [*range(0x2F00, 0x2FD6), *range(0xFE10, 0xFE19), *range(0xFE35, 0xFE6C), *range(0xFF01, 0xFF9E)]
+WIDE_STOP = "．"
 
 
 def variant_folds(text: str, han: bool = True) -> dict[str, str]:
@@ -20,10 +22,14 @@ def variant_folds(text: str, han: bool = True) -> dict[str, str]:
     Curly quotation marks are the exception: they are always read as straight ones.
     """
     counts = Counter(unicodedata.normalize("NFC", text).translate(str.maketrans(_QUOTES)))
-    meanings = {wide: {unicodedata.normalize("NFKC", wide)} for wide in _FULL_WIDTH}
+    has_han = any(unicodedata.name(character, "").startswith("CJK") for character in counts)
+    meanings = dict(_han_meanings()) if han and has_han else {}
+    for form in map(chr, _COMPATIBLE):
+        if len(plain := unicodedata.normalize("NFKC", form)) == 1 and plain != form:
+            meanings[form] = {plain} | meanings.get(plain, set())
     meanings |= {mark: {plain} for plain, marks in _PLAIN_MARKS.items() for mark in marks}
-    if han and any(unicodedata.name(character, "").startswith("CJK") for character in counts):
-        meanings.update(_han_meanings())
+    if counts["。"] > counts["."]:  # as Japanese papers end their sentences
+        meanings[WIDE_STOP] = meanings["﹒"] = {"。"}
     spellings: dict[str, set[str]] = defaultdict(set)
     for character, standards in meanings.items():
         for standard in standards:

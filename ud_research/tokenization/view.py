@@ -1,9 +1,10 @@
 """The text as the model reads it, with a way back to the text as given.
 
 In the view, accents are composed, variant characters are folded, each run of whitespace is one
-space, and variation selectors, soft hyphens and zero-width spaces are part of the character before
-them. A line break inside text of a script that is written without spaces, or after the hyphen
-within a word, is nothing at all, so hard-wrapped text reads like unwrapped text.
+space, and variation selectors, soft hyphens, direction marks and zero-width spaces are part of the
+character before them, or after a space of the next one. A line break inside text of a script that is
+written without spaces, or after the hyphen within a word, is nothing at all, so hard-wrapped text
+reads like unwrapped text.
 """
 
 import unicodedata
@@ -13,6 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 from numpy.typing import NDArray
+
+from ud_research.tokenization.variants import WIDE_STOP
 
 # Between passages stand enough separators that no character n-gram reaches from one to the next.
 MARGIN = 3
@@ -24,7 +27,7 @@ _FLAGS = {
     _NEWLINE: regex.compile(r"[\n\r]"),
     _EXTENDS: regex.compile(r"[\p{M}\p{GCB=Extend}\p{GCB=V}\p{GCB=T}\u200d]"),
     _JOINS: regex.compile(r"\u200d"),
-    _INVISIBLE: regex.compile(r"[\p{Variation_Selector}\u00ad\u200b\u2060\ufeff]"),
+    _INVISIBLE: regex.compile(r"[\p{Variation_Selector}\p{Bidi_Control}\u00ad\u200b\u2060\ufeff]"),
     _UNSPACED: regex.compile(UNSPACED),
 }
 # A feature for the boundary head.
@@ -33,7 +36,12 @@ _CLASSES = regex.compile(
     regex.DOTALL,
 )
 _COMPOSABLE = regex.compile(r"\S[\p{M}\p{GCB=V}\p{GCB=T}]+")
-_AT_HYPHEN = regex.compile(r"-(?<=[\p{L}\p{M}\p{N}]-)(\r?\n)(?=[\p{L}\p{N}])")
+# A line break after the hyphen within a word, or within a number in text without spaces.
+_WITHIN_WORD = regex.compile(
+    rf"(?<=[\p{{L}}\p{{M}}\p{{N}}][-\u00ad])\r?\n(?=[\p{{L}}\p{{N}}])"
+    rf"|(?<={UNSPACED}\d{{1,20}})\r?\n(?=\d)|(?<=\d)\r?\n(?=\d{{1,20}}{UNSPACED})"
+)
+_INNER_STOP = regex.compile(rf"{WIDE_STOP}(?<=[\d\p{{Latin}}].)(?=[\d\p{{Latin}}])")
 _FLAG_HALVES = (0x1F1E6, 0x1F1FF)  # regional indicators
 
 
@@ -90,10 +98,17 @@ class Viewer:
         is_margin[(edges[:, None] - 1 - np.arange(MARGIN)).ravel()] = True
 
         codes, absorbed = _compose(source)
+        if self.folds.get(WIDE_STOP) == "。":  # but a decimal point ends no sentence
+            codes[[match.start() for match in _INNER_STOP.finditer(source)]] = ord(".")
         self._learn(codes)
         flags = self._flags[codes]
-        blank = flags & _SPACE > 0
-        absorbed[1:] |= (flags[1:] & _INVISIBLE > 0) & ~blank[:-1]
+        blank, invisible = flags & _SPACE > 0, flags & _INVISIBLE > 0
+        absorbed[1:] |= invisible[1:] & ~blank[:-1]
+        if len(leading := np.flatnonzero(invisible & ~absorbed)):  # each is read as the character that follows it
+            shown = np.flatnonzero(~invisible)
+            following = shown[np.searchsorted(shown, leading)]
+            leading, following = leading[~blank[following]], following[~blank[following]]
+            codes[leading], flags[leading], absorbed[following] = codes[following], flags[following], True
 
         # The source starts and ends with blanks, so the runs of blanks lie between these changes.
         changes = np.flatnonzero(blank[1:] != blank[:-1]) + 1
@@ -101,7 +116,7 @@ class Viewer:
         is_break = spaces_are_breaks | _any_between(flags & _NEWLINE > 0, run_starts, run_ends)
         base = np.maximum.accumulate(np.where(absorbed, 0, np.arange(len(source))))
         unspaced = (flags[base[run_starts - 1]] | flags[run_ends]) & _UNSPACED > 0
-        wrapped = np.isin(run_starts, [match.start(1) for match in _AT_HYPHEN.finditer(source)])
+        wrapped = np.isin(run_starts, [at for at in run_starts[is_break].tolist() if _WITHIN_WORD.match(source, at)])
         keep = (~blank & ~absorbed) | is_margin
         keep[run_starts[~(is_break & unspaced) & ~wrapped & ~_any_between(is_margin, run_starts, run_ends)]] = True
 
