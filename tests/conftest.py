@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 
@@ -10,6 +11,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import helpers
 import toy
 
+from ud_research.cli.main import main
 from ud_research.corpus.reading import read_file
 from ud_research.tokenization.variants import variant_folds
 
@@ -25,6 +27,17 @@ def _own_folders(tmp_path, monkeypatch):
     yield
     if "wandb" in sys.modules:  # or the next test would inherit this one's W&B settings
         sys.modules["wandb"].teardown()
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    def call(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        monkeypatch.setattr(sys, "argv", ["ud-research"])
+        main([str(argument) for argument in arguments])
+        return capsys.readouterr().out
+
+    return call
 
 
 @pytest.fixture(scope="session")

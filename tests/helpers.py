@@ -12,6 +12,8 @@ import torch
 from safetensors.torch import load_file
 from udtools import Validator
 
+import ud_research
+from ud_research.cli.main import main
 from ud_research.cli.train import configure as configure
 from ud_research.model.encoders import Encoder, EncoderOptions, new_config
 from ud_research.model.network import Network, NetworkOptions
@@ -51,6 +53,20 @@ def tiny(treebank, *overrides):
 
 def train(treebank, *overrides):
     return train_config(configure(tiny(treebank, *overrides)))
+
+
+def both_ways(folder):
+    """Parses a text in Python, and checks that the command gives the same for a file that holds it."""
+    parser = ud_research.load(folder)
+
+    def parse(text, input="text"):
+        document = parser(text + "\n", input=input)
+        Path("both.txt").write_text(text + "\n", encoding="utf-8")
+        main(["parse", str(folder), "both.txt", "--input", input, "-o", "both.conllu"])
+        assert Path("both.conllu").read_text(encoding="utf-8") == str(document)
+        return document
+
+    return parse
 
 
 def start(*arguments):

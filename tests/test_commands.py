@@ -4,31 +4,19 @@ import os
 import shutil
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 import toy
-from helpers import assert_valid, conllu, read, tiny
+from helpers import assert_valid, configure, read, tiny
 from transformers import pipeline
 
 import ud_research
 from ud_research.cli.composing import quoted
 from ud_research.cli.main import main
-from ud_research.corpus.reading import read_lines
 from ud_research.corpus.running_text import raw_text
-from ud_research.corpus.spacing import exact_text
 
 TEXT = "Le marché rêve du port. Les chats sortent parci.\n\nLe pont parle 10 000 fois.\n"
-
-
-@pytest.fixture
-def command(capsys, monkeypatch):
-    def call(*arguments, stdin=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        monkeypatch.setattr(sys, "argv", ["ud-research"])
-        main([str(argument) for argument in arguments])
-        return capsys.readouterr().out
-
-    return call
 
 
 def test_parse_gives_what_python_gives(run, command, tmp_path):
@@ -55,23 +43,38 @@ def test_other_encodings_need_the_option(run, command, encoding, text, tmp_path)
     assert command("parse", run, "a.txt", "--encoding", encoding) == command("parse", run, stdin=text)
 
 
+def test_an_encoding_error_shows_its_place(run, command, tmp_path):
+    (tmp_path / "a.txt").write_bytes("Le chat parle du marché.".encode("cp1252"))
+    with pytest.raises(SystemExit, match=r"after '.*parle du march'"):
+        command("parse", run, "a.txt")
+
+
+def test_output_is_written_before_the_input_ends(run, monkeypatch, capsys):
+    class Input(io.BytesIO):
+        def read1(self, size):
+            written.append(len(capsys.readouterr().out))
+            return super().read1(size)
+
+    written = []
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(Input(("Le chat parle. " * 10_000).encode())))
+    main(["parse", str(run), "--threads", "1"])
+    assert sum(written[:-1]) > len(capsys.readouterr().out)
+
+
 @pytest.mark.parametrize(
-    "text",
+    ("arguments", "message"),
     [
-        "客問\ue123山\U00020bb7水 葛\U000e0100生於野 👩\u200d👩\u200d👧 [MASK] <s>\n",
-        "Il a e\u0301te\u0301 la\u0300.\n",
-        "一\u3000湯を沸かす。  a\tb\xa0c\n",
-        "山高水長" * 5000 + "\n",
-        "a" * 3000 + "\n",
-        " \n\t\n",
-        "",
+        (["a.conllu"], "Pass --input conllu"),
+        (["a.conllu", "--input", "conllu", "--offsets"], "needs plain text"),
+        (["a.txt", "--input", "tokens"], r"a\.txt: .*6,000 words"),
+        (["Le chat"], "pipe it in"),
     ],
-    ids=range(7),
 )
-def test_awkward_text_comes_back_exactly_through_the_command(run, command, text):
-    output = command("parse", run, stdin=text)
-    assert output == str(ud_research.load(run)(text))
-    assert exact_text(read_lines(output.split("\n"))) == (text if text.strip() else "")
+def test_mistaken_input_to_parse_is_named(run, command, arguments, message, tmp_path):
+    (tmp_path / "a.conllu").write_text(toy.conllu(toy.sentences(1)), encoding="utf-8")
+    (tmp_path / "a.txt").write_text("a " * 6000)
+    with pytest.raises(SystemExit, match=message):
+        command("parse", run, *arguments)
 
 
 def test_utf_16_without_a_bom_is_refused_and_inputs_are_never_overwritten(run, command, tmp_path):
@@ -163,6 +166,18 @@ def test_score_compares_two_systems(command, tmp_path):
     assert "Difference [95%]" in command("score", "gold", "worse", "gold")
 
 
+def test_score_takes_an_encoding_and_names_a_difference_in_accents(command, tmp_path):
+    gold = toy.conllu(toy.sentences(20))
+    (tmp_path / "gold").write_text(gold, encoding="utf-8")
+    (tmp_path / "wide").write_text(gold, encoding="utf-16")
+    (tmp_path / "apart").write_text(unicodedata.normalize("NFD", gold), encoding="utf-8")
+    with pytest.raises(SystemExit, match=r"wide.*--encoding"):
+        command("score", "wide", "wide")
+    assert command("score", "wide", "wide", "--encoding", "utf-16") == command("score", "gold", "gold")
+    with pytest.raises(SystemExit, match="convert both to NFC"):
+        command("score", "gold", "apart")
+
+
 def test_train_takes_paths_with_spaces_and_han(treebank, command, tmp_path):
     shutil.copytree(treebank, tmp_path / "語料" / "卷 一")
     output = command("train", *tiny("語料/卷 一", "run_dir=結果"))
@@ -171,7 +186,9 @@ def test_train_takes_paths_with_spaces_and_han(treebank, command, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cache", "結果", "語料"]
 
 
-def test_overrides_are_quoted_for_hydra():
+def test_overrides_are_quoted_for_hydra(tmp_path):
+    (tmp_path / "Li, Wang [2020]").mkdir()
+    assert quoted("data.treebank=Li, Wang [2020]") == "data.treebank='Li, Wang [2020]'"
     assert quoted("data.train=[語料/a.conllu,b(1).conllu]") == "data.train=['語料/a.conllu','b(1).conllu']"
     assert quoted("seed=1,2") == "seed=1,2"
     with pytest.raises(ud_research.InputError, match=r"""write: 'run_dir="語{"'"""):
@@ -192,15 +209,27 @@ def test_overrides_are_quoted_for_hydra():
         (["data.treebank=nowhere"], "not a file, a folder, or a treebank"),
         (["encoder.heads=3"], "multiple of"),
         (["parser.kind=transition"], "pass parser=transition"),
-        (["data.treebank=cycle.conllu"], "cycle.conllu:1: the heads form a cycle"),
-        (["data.treebank=blank.conllu"], "without its text"),
+        (["evaluate.conditions=[]"], "conditions is empty"),
         (["seed=-1"], "must not be negative"),
         (["trainer=multinode", "trainer.master_addr=127.0.0.1", "run_dir=runs/a"], "node_rank"),
     ],
 )
 def test_mistakes_stop_a_run_before_it_starts(treebank, command, overrides, message, tmp_path):
-    (tmp_path / "cycle.conllu").write_text(conllu("1 a _ X _ _ 2 dep _ _\n2 b _ X _ _ 1 dep _ _"))
-    (tmp_path / "blank.conllu").write_text(conllu("1 _ _ X _ _ 0 root _ _"))
     with pytest.raises(SystemExit, match=f"(?s)^error: .*{message}"):
         command("train", *tiny(treebank, *overrides))
     assert not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "idle"),
+    [
+        (["tokenizer=char", "tokenizer.vocab_size=9", "tokenizer.min_count=2"], ["tokenizer.vocab_size"]),
+        (["encoder=hub", "encoder.name=a", "encoder.layers=2", "encoder.lr=1e-4"], ["encoder.layers"]),
+        (["init_from=a", "words.width=8", "finetune.lr=1e-3"], ["words.width"]),
+        (["tagger.epochs=2", "logger.save_model=true"], ["tagger.epochs", "logger.save_model"]),
+        (["tagger.enabled=true", "tagger.epochs=2", "logger=wandb", "logger.save_model=true"], []),
+    ],
+)
+def test_an_override_without_effect_is_named(overrides, idle, capsys):
+    configure(["+experiment=demo", *overrides])
+    assert [line.split()[1] for line in capsys.readouterr().err.splitlines()] == idle

@@ -69,6 +69,7 @@ def test_invalid_files_are_read_whole_or_refused_with_their_line():
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.rstrip(),
+        lambda text: text.replace("_\n", "_ \n"),
         lambda text: "\n" + text.replace("\n\n", "\n\n \n\n"),
     ],
 )

@@ -111,6 +111,12 @@ def test_a_deep_tree_and_missing_heads():
     assert evaluate(headless, headless)["UAS"].f1 == 0
 
 
+def test_words_without_a_gold_head_cost_a_right_system_nothing():
+    gold = toy.sentences(5)
+    gold[0].words[0].head, gold[0].words[0].deprel = None, "_"
+    assert all(score.f1 == 1 for score in evaluate(gold, toy.sentences(5)).values())
+
+
 def test_differing_texts_are_shown():
     gold, system = toy.sentences(3), toy.sentences(3)
     system[1].words[1].form, gold[1].origin = "zèbre", Origin("gold.conllu", 12)

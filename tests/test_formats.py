@@ -30,6 +30,13 @@ def test_a_newer_format_is_refused(tmp_path):
         ud_research.load(tmp_path)
 
 
+@pytest.mark.parametrize("name", ["model.json", "vocabulary.json"])
+def test_a_file_without_its_keys_is_named(name, tmp_path):
+    (shutil.copytree(SAVED / "1" / "model", tmp_path / "model") / name).write_text('{"format": 1}')
+    with pytest.raises(ud_research.InputError, match=f"{name} is damaged"):
+        ud_research.load(tmp_path)
+
+
 def test_a_model_s_own_code_is_never_run(tmp_path):
     encoder = shutil.copytree(SAVED / "1" / "model", tmp_path / "model") / "encoder"
     (encoder / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")

@@ -1,8 +1,8 @@
 """What must hold for any text, whatever the weights."""
 
 import random
-import unicodedata
 from dataclasses import astuple
+from itertools import chain, repeat
 from xml.etree import ElementTree
 
 import pytest
@@ -94,28 +94,16 @@ def test_a_bom_is_skipped_and_still_counted_in_offsets(french):
     assert parser("\ufeffLe chat.").words[0].start == 1
 
 
-def test_nfd_is_parsed_as_nfc(french):
-    parser, text = random_parser(french), "Bà tôi trồng lúa. Il a été là."
-    assert analysis(parser(unicodedata.normalize("NFD", text))) == analysis(parser(text))
-
-
-def test_soft_hyphens_and_breaks_at_hyphens_change_nothing(french):
+def test_invisible_characters_and_breaks_at_hyphens_change_nothing(french):
     parser, text = random_parser(french), "Le chat parle peut-être du village."
-    for typed in (text.replace("vil", "vil\xad"), text.replace("chat", "chat\u200b"), text.replace("-", "-\r\n")):
+    changes = [("vil", "vil\xad"), ("vil", "vil\xad\n"), ("chat", "\u200echat\u200b"), ("-", "-\r\n")]
+    for typed in (text.replace(*change) for change in changes):
         assert parser(typed).text == typed
         assert [(w.upos, w.head) for w in parser(typed).words] == [(w.upos, w.head) for w in parser(text).words]
 
 
-def test_hard_wrapping_changes_nothing(french, chinese):
-    prose, han = " ".join(s.text for s in toy.sentences(9)), "道可道非常道名可名非常名" * 9
-    assert analysis(random_parser(french)(prose.replace("e ", "e\r\n"))) == analysis(random_parser(french)(prose))
-    wrapped = "\n".join(han[i : i + 20] for i in range(0, len(han), 20))
-    assert analysis(random_parser(chinese)(wrapped)) == analysis(random_parser(chinese)(han))
-
-
-@pytest.mark.parametrize("kind", ["text", "sentences", "tokens", "conllu"])
-def test_blank_input_gives_nothing(french, kind):
-    assert [str(document) for document in random_parser(french).pipe(["", " \n\t\n"], input=kind)] == ["", ""]
+def test_blank_texts_keep_their_place_in_a_pipe(french):
+    assert [len(document.words) for document in random_parser(french).pipe(["", "a", " \n\t\n"])] == [0, 1, 0]
 
 
 def test_a_text_does_not_depend_on_its_batch(featurizer):
@@ -164,7 +152,22 @@ def test_long_input_is_not_cut(featurizer, text, kind):
     assert kind == "text" or [word.form for word in document[0]] == text.split()
 
 
+def test_the_network_s_work_is_linear_in_the_length_of_a_line(chinese):
+    network, work = random_network(chinese, 0), []
+
+    def counting(*arguments):
+        work[-1] += (scores := network.score(*arguments)).size
+        return scores
+
+    for repeats in (500, 5000):
+        work.append(0)
+        Parser(chinese, counting)("山高水長" * repeats)
+    assert work[1] < 12 * work[0]
+
+
 def test_limits_are_refused_clearly(french):
+    with pytest.raises(InputError, match="a run of over 1,000,000 whitespace characters"):
+        next(random_parser(french).stream(chain(["chat"], repeat(" " * 1000))))
     with pytest.raises(InputError, match=r"6,000 words\. The limit is 5,000"):
         random_parser(french)("a " * 6000, input="tokens")
     with pytest.raises(InputError, match="more than 100,000 characters"):
@@ -201,6 +204,11 @@ def test_a_model_that_never_saw_punctuation_reads_around_it(chinese):
     assert any(sentence.text.endswith("。」") for sentence in document)
     marked, plain = parser("道 ， 可 道 。", input="tokens"), parser("道 可 道", input="tokens")
     assert [(w.upos, w.deprel) for w in marked.words if w.upos != "PUNCT"] == [(w.upos, w.deprel) for w in plain.words]
+
+
+@pytest.mark.parametrize("stop", "。．｡﹒︒？！?!")
+def test_each_kind_of_final_mark_ends_a_sentence(chinese, stop):
+    assert [s.text for s in random_parser(chinese)(f"道{stop}名{stop}")] == [f"道{stop}", f"名{stop}"]
 
 
 def test_forms_stay_text_in_a_notebook(french):

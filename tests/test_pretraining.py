@@ -64,14 +64,16 @@ def test_corpora_of_each_format_without_held_out_text(treebank, tmp_path):
     leak = "Ж " + " ".join(s.text for s in toy.sentences(4, seed=1))
     (tmp_path / "a.txt").write_text(f"\ufeffα <unk> α\r\n{leak}\r\n", encoding="utf-8")
     (tmp_path / "b.txt.gz").write_bytes(gzip.compress("β β\n".encode()))
-    (tmp_path / "c.jsonl").write_text(json.dumps({"body": "γ\nγ"}) + "\n")
+    (tmp_path / "c.jsonl").write_text(json.dumps({"body": "γ\nγ", "text": "γ"}) + "\n")
     parquet.write_table(pyarrow.table({"text": ["δ", None]}), tmp_path / "d.parquet")
     (tmp_path / "e").mkdir()
     parquet.write_table(pyarrow.table({"text": ["ε"]}), tmp_path / "e" / "train.parquet")
-    corpora = "[{path:a.txt,unknown:['<unk>']},b.txt.gz,{path:c.jsonl,column:body},d.parquet,e]"
+    corpora = "[{path:a.txt,unknown:['<unk>']},b.txt.gz,{path:c.jsonl,column:body},{path:c.jsonl},d.parquet,e]"
     folder = train(treebank, f"pretrain.corpora={corpora}", "tokenizer=char", "stages=[pretrain]").folder
 
-    assert read(folder / "run.json")["corpora"]["a.txt"] == {"lines": 2, "dropped": 1}
+    report = read(folder / "run.json")["corpora"]
+    assert report["a.txt"] == {"lines": 2, "dropped": 1}
+    assert (report["c.jsonl column=body"]["lines"], report["c.jsonl"]["lines"]) == (2, 1)
     tokenizer = AutoTokenizer.from_pretrained(folder / "encoder")
     assert set("αβγδε") <= set(tokenizer.get_vocab())
     assert not set("Ж<\ufeff\uffff") & set(tokenizer.get_vocab())

@@ -73,6 +73,21 @@ def test_a_changed_row_is_not_filled_from_its_old_results(table, tmp_path):
         main(["table", ".", "--no-train"])
 
 
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        ("", "no map called rows"),
+        ("rows: {a: {override: [parser=upos]}}", "the row a has override, which is neither"),
+        ("rows: {a: [seed=3]}", "under `seeds`"),
+        ("rows: {a: []}\nintervals: 95", "true or false"),
+    ],
+)
+def test_a_mistaken_plan_is_refused(plan, message, tmp_path):
+    (tmp_path / "table.yaml").write_text(plan)
+    with pytest.raises(SystemExit, match=message):
+        main(["table", "."])
+
+
 @pytest.mark.parametrize("plan", sorted(ROOT.glob("experiments/*/table.yaml")), ids=lambda path: path.parent.name)
 def test_the_shipped_tables_follow_from_their_results(plan, tmp_path):
     shutil.copytree(ROOT / "docs", tmp_path / "docs")

@@ -105,6 +105,9 @@ def test_variants_are_read_as_the_treebank_writes_them():
     assert read("為爲髮", "為為爲發") == "為爲髮"
     assert read("國學？it’s", "国学?") == "国学?it's"
     assert read("«a»—b–c", '"a"-b–c') == '"a"-b–c'
+    assert read("itʼs it´s", "it's") == "it's it's"
+    assert read("⼈⽈﹁ｱ", "人曰「ア") == "人曰「ア"
+    assert read("値は3．5だ．", "値は3.5だ。。") == "値は3.5だ。"
 
 
 def test_the_view_ignores_how_accents_and_lines_are_stored():

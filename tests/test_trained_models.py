@@ -7,9 +7,8 @@ from functools import cache
 
 import opencc
 import pytest
-from helpers import DATA, ROOT, assert_valid, configure, real
+from helpers import DATA, ROOT, assert_valid, both_ways, configure, real
 
-import ud_research
 from ud_research.corpus.bunsetsu import bunsetsu
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import paragraphs, raw_text
@@ -29,7 +28,7 @@ def model(name):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(ROOT)
         patch.setenv("UD_DATA", str(DATA))
-        return ud_research.load(train(config).folder)
+        return both_ways(train(config).folder.resolve())
 
 
 def tree(document):
@@ -72,6 +71,7 @@ def test_the_example_sentences_of_yasuoka_2022(name, text, expected, tmp_path):
     assert_valid(str(document), tmp_path)
     assert multiwords(document) == expected
     assert document.words[-1].upos != "PUNCT"
+    assert document.words[-1].form == model(name)(text + ".").words[-2].form or name[:2] in ("lz", "ja", "th")
     assert len(document) == 1 or name == "lzh_mini"
 
 
@@ -88,9 +88,17 @@ def test_punctuated_classical_chinese():
     assert {(s.words[-1].upos, s.words[-1].deprel) for s in document} == {("PUNCT", "punct")}
 
 
+@pytest.mark.parametrize("comma", "，,、；：﹐")
+def test_each_kind_of_comma_parts_clauses_and_disturbs_no_word(comma):
+    clauses = ["學而時習之", "不亦說乎"]
+    marked = tree(model("lzh_mini")(comma.join(clauses) + "。"))
+    assert [sentence[:-1] for sentence in marked] == tree(model("lzh_mini")("\n".join(clauses), input="sentences"))
+
+
 def test_han_variants():
     parser = model("lzh_mini")
-    for typed, standard in [("学而时习之", "學而時習之"), ("学而時習之", "學而時習之"), ("爲衆説", "為眾說")]:
+    pairs = {"学而时习之": "學而時習之", "学而時習之": "學而時習之", "爲衆説": "為眾說", "⼦⽈": "子曰"}
+    for typed, standard in pairs.items():
         assert tree(parser(typed)) == tree(parser(standard))
         assert "".join(word.form for word in parser(typed).words) == typed
     assert [word.lemma for word in parser("余 予", input="tokens").words] == ["余", "予"]
@@ -102,11 +110,13 @@ def test_full_width_marks_end_japanese_sentences():
         "右です！",
         "ありがとう。",
     ]
+    text = "本稿では新しい手法を提案する。実験の結果を示す。"
+    assert tree(model("ja_mini")(text.replace("。", "．"))) == tree(model("ja_mini")(text))
 
 
 def test_apostrophes_and_capitals():
     parser, text = model("en_mini"), "The glassblower's kiln cooled."
-    assert tree(parser(text)) == tree(parser(text.replace("'", "’")))
+    assert all(tree(parser(text)) == tree(parser(text.replace("'", mark))) for mark in "’ʼ´")
     for typed in (text, text.replace("'", "’"), text.upper()):
         token = typed.split()[1]
         assert multiwords(parser(typed)) == {token: [token[:-2], token[-2:]]}

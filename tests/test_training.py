@@ -1,37 +1,33 @@
 import errno
 import pickle
 import shutil
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 import toy
 import yaml
 from filelock import FileLock
-from helpers import ROOT, configure, read, same_weights, train
+from helpers import ROOT, configure, featurizer_for, learn_tokenizer, random_network, read, same_weights, train
+from toy import write
 
 import ud_research
 from ud_research import InputError
 from ud_research.corpus.reading import read_file
+from ud_research.corpus.running_text import paragraphs
 from ud_research.model.parsers import biaffine
 from ud_research.model.storage import read_model
 from ud_research.pipeline.parser import Parser
 from ud_research.training import model_stages
 from ud_research.training.checkpoints import AtomicCheckpointIO
-from ud_research.training.examples import examples
+from ud_research.training.examples import examples, featurized
 from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps
+from ud_research.training.frozen_vectors import FrozenVectors
 from ud_research.training.hardware import TrainerOptions
 from ud_research.training.passage_steps import default_epochs
 
 TEXT = " ".join(sentence.text for sentence in toy.sentences(60, seed=9))
-
-
-def write(path, sentences, **columns):
-    sentences = [replace(s, words=[replace(word, **columns) for word in s]) for s in sentences]
-    Path(path).write_text(toy.conllu(sentences), encoding="utf-8")
-    return path
 
 
 def test_the_toy_language_is_learnt(run):
@@ -128,20 +124,14 @@ def test_ten_times_the_data_gets_more_work_but_not_ten_times():
     assert 2 < 10 * default_epochs(500_000) / default_epochs(50_000) < 4
 
 
-def test_labels_come_from_training_data_alone(treebank, tmp_path):
-    dev = write(tmp_path / "dev.conllu", toy.sentences(5, seed=3), upos="INTJ", lemma="Ж")
-    result = train(treebank, f"data.dev=[{dev}]")
-    assert result.metrics["dev"]["gold"]["UPOS"]["correct"] == 0
-    assert not {"INTJ", "Ж"} & set((result.folder / "model" / "vocabulary.json").read_text(encoding="utf-8").split('"'))
-
-
-def test_a_head_without_data_is_left_out(tmp_path):
-    tags_only = write(tmp_path / "tags.conllu", toy.sentences(30), head=None, deprel="_", lemma="_", feats="_")
-    result = train(tags_only)
-    assert result.metrics["dev"]["raw"]["LAS"] is result.metrics["dev"]["raw"]["Lemmas"] is None
-    assert read(result.folder / "run.json")["best_dev"]["metric"] == "UPOS"
-    word = ud_research.load(result.folder)("Le chat").words[0]
-    assert (word.head, word.lemma, word.feats) == (None, "_", "_")
+def test_cached_vectors_are_the_encoder_s_own_when_a_character_has_several_pieces(tmp_path):
+    sentences = [next(s for s in toy.sentences(40) if "ê" in s.text)]
+    featurizer = featurizer_for(sentences, learn_tokenizer(tmp_path / "bytes", ["a"], "byte"))
+    encoder, passages = random_network(featurizer, 0).encoder, paragraphs(sentences)
+    cached = FrozenVectors(tmp_path / "vectors", encoder, featurizer, passages, torch.device("cpu"))
+    ((text, words, _),) = featurized(featurizer, passages)
+    written = np.fromfile(tmp_path / "vectors", np.float16).reshape(len(text.pieces.ids), -1)
+    assert np.array_equal(cached(text, words, [0]), written)
 
 
 def test_missing_values_add_no_loss(run, tmp_path):

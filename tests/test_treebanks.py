@@ -100,15 +100,12 @@ def test_several_treebanks_and_chosen_splits(treebank, tmp_path):
         read_splits(DataOptions(str(treebank), train=[f"{treebank}:dev"]))
 
 
-def test_a_treebank_without_its_text_is_refused(tmp_path):
-    (tmp_path / "train.conllu").write_text("1\t_\t_\tX\t_\t_\t0\troot\t_\t_\n")
-    with pytest.raises(InputError, match="without its text"):
-        read_splits(DataOptions(str(tmp_path)))
-
-
-def test_forms_win_over_the_text_comment(tmp_path, caplog, monkeypatch):
+def test_files_are_found_by_their_names_and_the_others_are_named(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("ud_research"), "propagate", True)
-    (tmp_path / "train.conllu").write_text(toy.conllu(toy.sentences(9)).replace("= Le", "= La", 2), encoding="utf-8")
+    names = ["test_corpus-train1.conllu", "Training 2.CONLLU", "valid.conllu", "notes.conllu"]
+    for seed, name in enumerate(names):
+        (tmp_path / name).write_text(toy.conllu(toy.sentences(3, seed)), encoding="utf-8")
+    (tmp_path / "._train.conllu").write_bytes(b"\0\5\x16\7")
     splits = read_splits(DataOptions(str(tmp_path)))
-    assert "disagrees with the forms in 2 sentences" in caplog.text
-    assert "La" not in "".join(paragraph.text for paragraph in splits["train"].paragraphs)
+    assert [len(split.sentences) for split in splits.values()] == [6, 3, 0]
+    assert "no split is in their names: notes.conllu" in caplog.text

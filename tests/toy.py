@@ -1,6 +1,8 @@
 """A made-up treebank in toy French, with multiword tokens of both kinds and a word that holds a space."""
 
 import random
+from dataclasses import replace
+from pathlib import Path
 
 from ud_research.corpus.sentence import Multiword, Sentence, Word
 
@@ -43,6 +45,13 @@ def sentences(count, seed=0):
 
 def conllu(sentences):
     return "".join(map(str, sentences))
+
+
+def write(path, sentences, **columns):
+    """Each of `columns` gets its one value in every word."""
+    sentences = [replace(s, words=[replace(word, **columns) for word in s]) for s in sentences]
+    Path(path).write_text(conllu(sentences), encoding="utf-8")
+    return path
 
 
 def write_treebank(folder, train=60, dev=12, test=8):

@@ -99,8 +99,8 @@ class _Lookahead:
             if held - distance > MAX_GAP or not self._fill(2 * held + 1):
                 break
         if (found.start() if found else len(self._buffer)) - self._at - distance > MAX_GAP:
-            place = self.offset + distance
-            raise LimitError(f"Over {MAX_GAP:,} whitespace characters in a row follow character {place:,}.")
+            place = self.offset + distance + 1
+            raise LimitError(f"Character {place:,} lies in a run of over {MAX_GAP:,} whitespace characters.")
         return found.start() - self._at if found else None
 
     def _fill(self, size: int) -> bool:
