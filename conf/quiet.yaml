@@ -7,3 +7,5 @@ hydra:
     subdir: .
   job:
     chdir: false
+  help:
+    footer: Add --cfg job to see the options that a command gives, or pass --hydra-help for Hydra's own flags.

@@ -49,6 +49,18 @@ def test_an_encoding_error_shows_its_place(run, command, tmp_path):
         command("parse", run, "a.txt")
 
 
+def test_a_terminal_shows_progress_while_a_file_is_written(run, monkeypatch, capfd, tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT, encoding="utf-8")
+    main(["parse", str(run), "a.txt", "-o", "quiet"])
+    assert not capfd.readouterr().err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True, raising=False)
+    main(["parse", str(run), "a.txt", "-o", os.devnull])
+    assert not capfd.readouterr().err
+    main(["parse", str(run), "a.txt", "-o", "counted"])
+    assert " sentences" in capfd.readouterr().err
+    assert (tmp_path / "counted").read_bytes() == (tmp_path / "quiet").read_bytes()
+
+
 def test_output_is_written_before_the_input_ends(run, monkeypatch, capsys):
     class Input(io.BytesIO):
         def read1(self, size):
@@ -164,6 +176,8 @@ def test_score_compares_two_systems(command, tmp_path):
     assert result["LAS"]["p_value"] < 0.01 < result["LAS"]["difference_interval"][0]
     assert result["UPOS"]["p_value"] == 1
     assert "Difference [95%]" in command("score", "gold", "worse", "gold")
+    with pytest.raises(SystemExit, match="counts of one system"):
+        command("score", "gold", "worse", "gold", "-c")
 
 
 def test_score_takes_an_encoding_and_names_a_difference_in_accents(command, tmp_path):

@@ -22,6 +22,14 @@ def test_a_failed_job_is_reported_at_once_and_the_others_go_on(treebank, tmp_pat
     assert len(list(tmp_path.glob("runs/*/*/metrics.json"))) == 1
 
 
+def test_a_sweep_ends_with_its_jobs_ranked(treebank, tmp_path, capsys):
+    main(["train", "-m", *tiny(treebank, "finetune.lr=1e-9,1e-2")])
+    lines = capsys.readouterr().out.partition("Best raw dev scores in runs/")[2].splitlines()[1:]
+    scores, _, folders, options = zip(*map(str.split, lines), strict=True)
+    assert options == ("finetune.lr=0.01", "finetune.lr=1e-09")
+    assert scores == tuple(f"{read(tmp_path / job / 'run.json')['best_dev']['score']:.2f}" for job in folders)
+
+
 def test_optuna_pretrains_once_and_reports_its_best(treebank, tmp_path):
     main(["train", "-m", "hydra/sweeper=search", "hydra.sweeper.n_trials=6", *tiny(treebank, "sweep=s")])
     jobs = list(tmp_path.glob("runs/s/mini-*"))

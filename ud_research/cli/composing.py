@@ -46,11 +46,8 @@ def config_errors() -> Iterator[None]:
     except (HydraException, OmegaConfBaseException) as error:
         lines = f"{error}\n{error.__cause__ or ''}".partition("Config search path")[0].splitlines()
         # Hydra's advice to put + before a misspelt option would only lead to another error.
-        kept = [
-            line
-            for line in lines
-            if line.strip() and not line.strip().startswith(("To append", "object_type", "reference_type"))
-        ]
+        noise = ("To append to your config", "object_type", "reference_type")
+        kept = [line for line in lines if line.strip() and not line.strip().startswith(noise)]
         raise InputError("\n".join(dict.fromkeys(kept))) from error
 
 

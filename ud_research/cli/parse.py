@@ -3,8 +3,10 @@
 import gc
 import json
 import os
+import stat
+import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from ud_research.corpus.bunsetsu import bunsetsu_record
@@ -47,11 +49,21 @@ def main(arguments: Namespace) -> None:
         listed = read_entries(arguments.words) if arguments.words else []
         parser = load_parser(arguments.model, arguments.device, arguments.threads, listed, arguments.confidence)
         gc.freeze()  # or every collection would search the model's vocabulary and all modules again
-        sentences = _parse_files(parser, files, arguments, keep)
+        sentences = _with_progress(_parse_files(parser, files, arguments, keep), output)
         if arguments.format in PICTURES:
             output.writelines(pictures(map(Tree, sentences), arguments.format))
         else:
             output.writelines(map(_FORMATS[arguments.format], sentences))
+
+
+def _with_progress(sentences: Iterable[Sentence], output: TextIO) -> Iterable[Sentence]:
+    """A running count on the terminal, unless the output may be shown there too, as by a pager."""
+    if not (sys.stderr.isatty() and stat.S_ISREG(os.fstat(output.fileno()).st_mode)):
+        return sentences
+    from tqdm import tqdm
+
+    counted: Iterable[Sentence] = tqdm(sentences, unit=" sentences", leave=False)
+    return counted
 
 
 def _parse_files(parser: Parser, files: list[str], arguments: Namespace, keep: list[str]) -> Iterator[Sentence]:

@@ -45,6 +45,8 @@ def _scores(gold: Sequence[Sentence], name: str, arguments: Namespace) -> dict[s
 
 
 def _report(arguments: Namespace) -> str:
+    if arguments.other and arguments.counts:
+        raise InputError("-c prints the counts of one system. Score each of the two by itself.")
     gold = _read(arguments.gold, arguments)
     if not gold:
         raise InputError(f"{arguments.gold} holds no sentences.")
