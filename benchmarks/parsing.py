@@ -1,7 +1,7 @@
 """Raw text to CoNLL-U, beside UDPipe 1 and spaCy: python benchmarks/parsing.py RUN...
 
 Each run is timed on the test text of the treebank that it was trained on. The first French run is
-also timed on one sentence and on large files.
+also timed on one sentence.
 """
 
 import argparse
@@ -14,7 +14,6 @@ from statistics import median
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import peers
-import yaml
 from measuring import OUR_COMMAND, median_seconds, process_cost, show
 
 import ud_research
@@ -54,31 +53,17 @@ def latency(run: Path, folder: Path) -> None:
     show("nlp(sentence), warm", f"{1000 * median_seconds([partial(ud_research.load(run), SENTENCE)], 200)[0]:.1f} ms")
 
 
-def scaling(run: Path, treebank: str, folder: Path, sizes: list[int]) -> None:
-    sentences = [sentence.text for sentence in read_file(peers.split_file(treebank, "train"))]
-    for layout, gap in (("one line", " "), ("a paragraph for each sentence", "\n\n")):
-        text = gap.join(sentences) + gap
-        for size in sizes:
-            (folder / "large.txt").write_bytes(
-                (text.encode() * (size * 10**6 // len(text) + 1))[: size * 10**6].rpartition(b" ")[0]
-            )
-            cost = process_cost(OUR_COMMAND, "parse", run, folder / "large.txt", "--threads", 2)
-            show(f"{size} MB, {layout}", f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="+", type=Path)
-    parser.add_argument("--megabytes", nargs="*", type=int, default=[1, 10])
     arguments = parser.parse_args()
-    treebanks = {run: yaml.safe_load((run / "config.yaml").read_bytes())["data"]["treebank"] for run in arguments.runs}
+    treebanks = {run: peers.treebank_of(run) for run in arguments.runs}
     show("Treebank", "Words/s, one thread", "Peer", "Ratio", "Two threads")
     for run, treebank in treebanks.items():
         throughput(run, treebank)
     for run in [run for run, treebank in treebanks.items() if "French" in treebank][:1]:
         with tempfile.TemporaryDirectory() as folder:
             latency(run, Path(folder))
-            scaling(run, treebanks[run], Path(folder), arguments.megabytes)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import yaml
 from platformdirs import user_cache_path
 
 from ud_research.corpus.treebanks import DataOptions, split_files
 
 CACHE = user_cache_path("ud_research") / "peers"
 Parse = Callable[[str], object]
+
+
+def treebank_of(run: Path) -> str:
+    return str(yaml.safe_load((run / "config.yaml").read_bytes())["data"]["treebank"])
 
 
 def split_file(treebank: str, split: str) -> Path:
