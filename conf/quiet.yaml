@@ -7,5 +7,8 @@ hydra:
     subdir: .
   job:
     chdir: false
+  hydra_logging:
+    loggers:
+      alembic: {level: WARNING}  # or it lists its plug-ins before each Optuna search
   help:
     footer: Add --cfg job to see the options that a command gives, or pass --hydra-help for Hydra's own flags.
