@@ -7,8 +7,10 @@ hydra:
     subdir: .
   job:
     chdir: false
-  hydra_logging:
+  hydra_logging:  # its own messages, without every library's notes of requests and plug-ins
+    root: {level: WARNING}
     loggers:
-      alembic: {level: WARNING}  # or it lists its plug-ins before each Optuna search
+      hydra: {level: INFO}
+      hydra_plugins: {level: INFO}
   help:
     footer: Add --cfg job to see the options that a command gives, or pass --hydra-help for Hydra's own flags.

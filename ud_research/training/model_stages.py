@@ -113,7 +113,8 @@ class ModelStages:
         steps = FinetuningSteps(
             self._data, featurizer, self._options.parser, config.finetune, config.seed, trainer, frozen
         )
-        log.info("Fine-tuning %.1fM weights for %s.", sum(p.numel() for p in network.parameters()) / 1e6, steps)
+        trained = sum(weights.numel() for weights in network.parameters() if weights.requires_grad)
+        log.info("Fine-tuning %.1fM weights for %s.", trained / 1e6, steps)
         check = partial(check_raw, Parser(featurizer.on(trainer.accelerator), network.score), self._dev)
         stage = Finetuning(network, config.finetune, config.encoder, steps, check)
         fit(stage, steps, folder.checkpoint("finetune"), self._tracker.loggers("finetune"))
