@@ -113,10 +113,10 @@ class ModelStages:
         steps = FinetuningSteps(
             self._data, featurizer, self._options.parser, config.finetune, config.seed, trainer, frozen
         )
-        trained = sum(weights.numel() for weights in network.parameters() if weights.requires_grad)
-        log.info("Fine-tuning %.1fM weights for %s.", trained / 1e6, steps)
         check = partial(check_raw, Parser(featurizer.on(trainer.accelerator), network.score), self._dev)
         stage = Finetuning(network, config.finetune, config.encoder, steps, check)
+        trained = sum(weights.numel() for weights in network.parameters() if weights.requires_grad)
+        log.info("Fine-tuning %.1fM weights for %s.", trained / 1e6, steps)
         fit(stage, steps, folder.checkpoint("finetune"), self._tracker.loggers("finetune"))
         if trainer.compile:  # a copy is not compiled, and so can be exported
             network = deepcopy(network)
