@@ -41,7 +41,7 @@ def throughput(run: Path, treebank: str) -> None:
     one, two = ud_research.load(run, threads=1), ud_research.load(run, threads=2)
     name, *peer = PEERS[treebank](treebank) if treebank in PEERS else [""]
     ours, *theirs = median_seconds([partial(parse, text) for parse in (partial(to_conllu, one), *peer)], 7)
-    alone, paired = median_seconds([partial(to_conllu, parser, text * 10) for parser in (one, two)], 1)
+    alone, paired = median_seconds([partial(to_conllu, parser, text * 5) for parser in (one, two)], 5)
     against = [f"{name}: {words / theirs[0]:,.0f}", f"{theirs[0] / ours:.2f}×"] if theirs else ["", ""]
     show(treebank, f"{words / ours:,.0f}", *against, f"{alone / paired:.2f}×")
 

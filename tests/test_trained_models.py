@@ -1,5 +1,5 @@
 """What only a trained model can show. The models are those of experiments/languages: any that
-runs/tables lacks is trained here, which takes about two hours of one core for all of them."""
+runs/tables lacks is trained here, which takes about an hour of one core for all of them."""
 
 import textwrap
 from dataclasses import replace
