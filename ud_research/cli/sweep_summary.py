@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from ud_research.files import read_json
 from ud_research.training.config import identity
+from ud_research.training.run_folder import saved_options
 
 
 class SweepSummary(Callback):
@@ -20,7 +20,7 @@ def summary(sweep: Path) -> str:
     """Each job that has a dev score, best first, with the options in which the jobs differ."""
     records = {file.parent: read_json(file) for file in sorted(sweep.glob("*/run.json"))}
     best = {job: record["best_dev"] for job, record in records.items() if record.get("best_dev")}
-    options = {job: identity(yaml.safe_load((job / "config.yaml").read_bytes())) for job in best}
+    options = {job: identity(saved_options(job)) for job in best}
     keys = dict.fromkeys(key for each in options.values() for key in each)
     differing = [key for key in keys if len({str(each[key]) for each in options.values() if key in each}) > 1]
     lines = [

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
-import yaml
-
 from ud_research.cli.train import configure
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.splits import read_splits, read_test_set
@@ -22,6 +20,7 @@ from ud_research.loading import load_parser
 from ud_research.pipeline.conditions import predict_split
 from ud_research.training.config import RunConfig, identity
 from ud_research.training.run import train
+from ud_research.training.run_folder import saved_options
 
 _MACHINE_OPTIONS = ("trainer", "logger", "cache_dir")
 
@@ -85,7 +84,7 @@ def _keep(plan: TablePlan, row: Row, seed: int, run_config: RunConfig, folder: P
         (name, condition, metric): read_array(prediction_file(predictions, name, condition, "npz"), metric)
         for name, condition, metric in product(plan.tested, row.conditions, METRICS)
     }
-    config = yaml.safe_load((folder / "config.yaml").read_text(encoding="utf-8")) | {"cache_dir": None}
+    config = saved_options(folder) | {"cache_dir": None}
     options_hash = value_hash(identity(config | {"seed": None, "trainer": {}}))
     seconds = sum(run["seconds"].values()) + run.get("cached_pretraining_seconds", 0)
     result = {

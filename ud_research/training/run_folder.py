@@ -24,6 +24,7 @@ from ud_research.version import __version__
 
 _PACKAGES = ("torch", "pytorch-lightning", "transformers", "tokenizers", "numpy", "hydra-core")
 _LOCK = ".lock"
+_OPTIONS = "config.yaml"
 
 
 def job_folder(config: RunConfig, parent: Path) -> Path:
@@ -33,6 +34,10 @@ def job_folder(config: RunConfig, parent: Path) -> Path:
 
 def new_folder(name: str) -> Path:
     return Path("runs") / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
+
+
+def saved_options(folder: Path) -> Any:
+    return yaml.safe_load((folder / _OPTIONS).read_text(encoding="utf-8"))
 
 
 class RunFolder:
@@ -71,8 +76,8 @@ class RunFolder:
             self.note("seconds", seconds | {stage: round(seconds.get(stage, 0) + time.perf_counter() - start, 1)})
 
     def _claim(self, config: RunConfig, data: dict[str, Any]) -> dict[str, Any]:
-        saved_config, saved_record = self.path / "config.yaml", self.path / "run.json"
-        old = yaml.safe_load(saved_config.read_text(encoding="utf-8")) if saved_config.is_file() else None
+        saved_config, saved_record = self.path / _OPTIONS, self.path / "run.json"
+        old = saved_options(self.path) if saved_config.is_file() else None
         is_run = isinstance(old, dict) and {"stages", "finetune"} <= set(old)
         if not is_run and (self.path.is_file() or any(self.path.glob("[!.]*"))):
             raise InputError(f"{self.path} holds files that are not a run. Choose another run_dir.")
