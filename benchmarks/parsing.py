@@ -19,8 +19,8 @@ from measuring import OUR_COMMAND, median_seconds, process_cost, show
 import ud_research
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import raw_text
-from ud_research.pipeline.features import form_hashes
-from ud_research.pipeline.parser import Parser
+from ud_research.inference.parser import Parser
+from ud_research.inputs.features import form_hashes
 
 PEERS = {
     "UD_Classical_Chinese-Kyoto": lambda treebank: ("UDPipe 1", peers.udpipe(treebank)[0]),

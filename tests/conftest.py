@@ -13,7 +13,7 @@ import toy
 
 from ud_research.cli.main import main
 from ud_research.corpus.reading import read_file
-from ud_research.tokenization.variants import variant_folds
+from ud_research.tokenization.variants import variant_map
 
 
 @pytest.fixture(autouse=True)
@@ -57,14 +57,14 @@ def run(treebank, tmp_path_factory):
 def french(tmp_path_factory):
     sentences = toy.sentences(60)
     folder = helpers.learn_tokenizer(tmp_path_factory.mktemp("french"), [s.text for s in sentences], "wordpiece")
-    return helpers.featurizer_for(sentences, folder, variant_folds("".join(s.text for s in sentences)))
+    return helpers.featurizer_for(sentences, folder, variant_map("".join(s.text for s in sentences)))
 
 
 @pytest.fixture(scope="session")
 def chinese(tmp_path_factory):
     sentences = read_file(helpers.SAMPLE / "lzh_laozi-ud-train.conllu")
     folder = helpers.learn_tokenizer(tmp_path_factory.mktemp("chinese"), [s.text for s in sentences], "char")
-    return helpers.featurizer_for(sentences, folder, variant_folds("".join(s.text for s in sentences)))
+    return helpers.featurizer_for(sentences, folder, variant_map("".join(s.text for s in sentences)))
 
 
 @pytest.fixture(params=["french", "chinese"])

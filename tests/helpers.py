@@ -15,17 +15,17 @@ from udtools import Validator
 import ud_research
 from ud_research.cli.main import main
 from ud_research.cli.train import configure as configure
+from ud_research.inference.parser import Parser
+from ud_research.inputs.featurizer import Featurizer, Settings
+from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.model.encoders import Encoder, EncoderOptions, new_config
 from ud_research.model.network import Network, NetworkOptions
 from ud_research.model.word_layer import WordOptions
-from ud_research.pipeline.inputs import Featurizer, Settings
-from ud_research.pipeline.parser import Parser
-from ud_research.pipeline.vocabulary import Vocabulary
 from ud_research.tokenization.learning import TokenizerOptions, train_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.training.examples import examples
+from ud_research.training.data.examples import examples
+from ud_research.training.data.vocabulary import learn_vocabulary
 from ud_research.training.run import train as train_config
-from ud_research.training.vocabulary import learn_vocabulary
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "ud_research" / "corpus" / "sample"
@@ -92,8 +92,10 @@ def same_weights(first, second):
     return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
 
 
-def featurizer_for(sentences, tokenizer_folder, folds=None):
-    featurizer = Featurizer(PieceTokenizer(tokenizer_folder), Vocabulary(folds or {}), Settings(32, 48, 6.0, 0.5))
+def featurizer_for(sentences, tokenizer_folder, character_map=None):
+    featurizer = Featurizer(
+        PieceTokenizer(tokenizer_folder), Vocabulary(character_map or {}), Settings(32, 48, 6.0, 0.5)
+    )
     featurizer.vocabulary = learn_vocabulary(featurizer, examples([sentences]), NetworkOptions())
     return featurizer
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ud_research.pipeline.boundaries import KINDS
-from ud_research.pipeline.labelling import splitter_targets, tagger_targets
-from ud_research.pipeline.windows import plan_windows
-from ud_research.pipeline.words import UNKNOWN, given_words
-from ud_research.training.examples import Example, Targets
+from ud_research.inference.boundaries import KINDS
+from ud_research.inference.labelling import splitter_targets, tagger_targets
+from ud_research.inputs.windows import plan_windows
+from ud_research.inputs.words import UNKNOWN, given_words
+from ud_research.training.data.examples import Example, Targets
 
 
 def one_hot(labels, size):
@@ -18,14 +18,16 @@ class Oracle:
 
     def __init__(self, featurizer, parser, paragraph):
         self.vocabulary = featurizer.vocabulary
-        text = featurizer.text(featurizer.view([paragraph.text]))
-        words = given_words(text.view, [paragraph])
+        text = featurizer.text(featurizer.normalize([paragraph.text]))
+        words = given_words(text.normalized, [paragraph])
         self.splitter = splitter_targets(text, words)
         upos = [word.upos for sentence in paragraph.sentences for word in sentence]
         self.tagger = tagger_targets(text, words, upos, self.vocabulary)
-        windows = [plan_windows(edges, featurizer.call_size).groups[0] for edges in (words.edges, words.known_edges)]
+        windows = [
+            plan_windows(offsets, featurizer.call_size).groups[0] for offsets in (words.offsets, words.known_offsets)
+        ]
         self.word_numbers = {group.items.shape: group.items for group in windows}  # from raw text, or with sentences
-        words.starts[1:] = UNKNOWN
+        words.opens_sentence[1:] = UNKNOWN
         self.targets = Targets(featurizer, parser)(text, words, [Example(paragraph, True)], np.random.default_rng(0))
         self.kind, self.parser = parser.kind, self.targets["parser"]
         if self.kind == "upos":

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from ud_research.cli.main import main
-from ud_research.training.fitting import Stage
+from ud_research.training.engine.fitting import Stage
 
 if __name__ == "__main__":
     name, stage, step, job = sys.argv[1:5]

@@ -6,9 +6,9 @@ from helpers import assert_valid, real
 
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import Paragraph
-from ud_research.training.augmentation import varied
-from ud_research.training.averaging import EVERY, WeightAverage
-from ud_research.training.substitution import Substitutes
+from ud_research.training.data.augmentation import varied
+from ud_research.training.data.substitution import Substitutes
+from ud_research.training.engine.averaging import EVERY, WeightAverage
 
 
 @pytest.mark.parametrize("source", [None, "UD_French-Sequoia/fr_sequoia-ud-dev.conllu"])

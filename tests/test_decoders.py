@@ -11,12 +11,12 @@ from ud_research.corpus.sentence import Sentence, Word
 from ud_research.decoding import transitions
 from ud_research.decoding.edits import edit_between
 from ud_research.decoding.expansions import expansion_between
-from ud_research.decoding.joint import MAX_SENTENCE, best_segmentation, span_edges
+from ud_research.decoding.joint import MAX_SENTENCE, best_segmentation, span_offsets
 from ud_research.decoding.spans import BEGIN, INSIDE, WHOLE, best_spans
 from ud_research.decoding.trees import best_tree
 from ud_research.drawing.terminal import terminal_text
 from ud_research.drawing.tree import Tree
-from ud_research.pipeline.windows import plan_windows, stitch
+from ud_research.inputs.windows import plan_windows, stitch
 
 
 def is_tree(heads):
@@ -84,10 +84,10 @@ def test_joint_decoding_equals_brute_force(n):
 def test_spans_end_at_certain_starts_and_stay_bounded():
     starts = np.full(1000, -9, np.float32)
     starts[10] = 9
-    edges = span_edges(starts, np.ones(1000, bool), 6.0)
+    edges = span_offsets(starts, np.ones(1000, bool), 6.0)
     assert edges[1] == 10
     assert np.diff(edges).max() <= MAX_SENTENCE
-    assert list(span_edges(starts, np.zeros(1000, bool), 6.0)) == [0, 10, 1000]  # a given sentence is never cut
+    assert list(span_offsets(starts, np.zeros(1000, bool), 6.0)) == [0, 10, 1000]  # a given sentence is never cut
 
 
 def test_stitched_windows_give_each_item_once_with_context():

@@ -15,8 +15,8 @@ from ud_research.cli.main import main
 from ud_research.corpus.selection import matches
 from ud_research.corpus.splits import read_splits
 from ud_research.corpus.treebanks import DataOptions
+from ud_research.evaluation.errors.mistakes import count_mistakes
 from ud_research.evaluation.metrics import evaluate
-from ud_research.evaluation.mistakes import count_mistakes
 from ud_research.evaluation.significance import interval
 
 GOLD = conllu("""

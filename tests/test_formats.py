@@ -7,8 +7,8 @@ import pytest
 from helpers import ROOT
 
 import ud_research
+from ud_research.inference.parser import Parser
 from ud_research.model.storage import read_model
-from ud_research.pipeline.parser import Parser
 
 SAVED = ROOT / "tests" / "formats"
 

@@ -11,9 +11,9 @@ from transformers import pipeline
 
 import ud_research
 from ud_research.corpus.running_text import paragraphs
+from ud_research.inference.parser import Parser
 from ud_research.model import storage
 from ud_research.model.parsers import KINDS
-from ud_research.pipeline.parser import Parser
 from ud_research.training import model_stages
 
 LEARN = (

@@ -11,8 +11,8 @@ from helpers import assert_valid, random_network, random_parser
 
 from ud_research.corpus.reading import read_lines
 from ud_research.errors import InputError
-from ud_research.pipeline import passages
-from ud_research.pipeline.parser import Parser
+from ud_research.inference import passages
+from ud_research.inference.parser import Parser
 
 FAMILY = "👩\u200d👩\u200d👧"
 PARTS = [
@@ -112,7 +112,7 @@ def test_a_text_does_not_depend_on_its_batch(featurizer):
 
 
 def test_threads_change_nothing(featurizer, monkeypatch):
-    monkeypatch.setattr("ud_research.pipeline.parser.BATCH", 100)
+    monkeypatch.setattr("ud_research.inference.parser.BATCH", 100)
     texts = [random_text(seed) for seed in range(30)]
     threaded = Parser(featurizer, random_network(featurizer, 0).score, threads=3)
     assert list(threaded.pipe(texts)) == list(random_parser(featurizer).pipe(texts))

@@ -14,8 +14,8 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 from ud_research.model.encoders import SHAPES, EncoderOptions, new_config
 from ud_research.model.masked_lm import MaskedLM
 from ud_research.model.storage import read_model
-from ud_research.training.hardware import TrainerOptions
-from ud_research.training.overlap import Overlap
+from ud_research.training.data.overlap import Overlap
+from ud_research.training.engine.hardware import TrainerOptions
 from ud_research.training.pretraining import Pretraining, PretrainingSteps, PretrainOptions
 
 

@@ -7,7 +7,7 @@ import yaml
 from helpers import ROOT, configure, read, tiny
 
 from ud_research.cli.main import main
-from ud_research.evaluation.table_plan import read_plan
+from ud_research.tables.plan import read_plan
 
 AWKWARD = "=1+1 <script> a_b&c | 50% {x}"
 

@@ -9,15 +9,15 @@ from transformers import AutoTokenizer
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import paragraphs, raw_text
 from ud_research.evaluation.metrics import evaluate
-from ud_research.pipeline.boundaries import KINDS, gap_labels
-from ud_research.pipeline.parser import Parser
-from ud_research.pipeline.words import given_words
+from ud_research.inference.boundaries import KINDS, gap_labels
+from ud_research.inference.parser import Parser
+from ud_research.inputs.words import given_words
 from ud_research.tokenization.learning import choose_kind
 from ud_research.tokenization.mecab import mecab_settings
+from ud_research.tokenization.normalization import Normalizer
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.tokenization.variants import variant_folds
-from ud_research.tokenization.view import Viewer
-from ud_research.training.piece_report import piece_report
+from ud_research.tokenization.variants import variant_map
+from ud_research.training.data.piece_report import piece_report
 
 KINDS_OF_TOKENIZER = ["char", "byte", "wordpiece", "unigram", "mecab"]
 PAIRS = [("ガラス", "カラス"), ("má", "mà"), ("ป่า", "ป้า"), ("schön", "schon"), ("Le", "le")]
@@ -30,8 +30,8 @@ def words_f1_from_gold_labels(featurizer, gold):
     for paragraph in paragraphs(gold):
         for first in range(0, len(paragraph.texts), 40):
             part = type(paragraph)(paragraph.sentences[first : first + 40], paragraph.texts[first : first + 40])
-            view = featurizer.view([part.text])
-            kinds, rules = gap_labels(view, given_words(view, [part]), featurizer.vocabulary)
+            normalized = featurizer.normalize([part.text])
+            kinds, rules = gap_labels(normalized, given_words(normalized, [part]), featurizer.vocabulary)
             one_hot = np.eye(KINDS + 1 + len(featurizer.vocabulary.expansions), dtype=np.float32)
             scores = one_hot[kinds] + one_hot[KINDS + np.maximum(rules, 0)]
 
@@ -61,7 +61,7 @@ def test_each_tokenizer(kind, tmp_path):
         first, second = ours.ids(pair)
         assert first != second
         assert ours.unknown not in first + second
-    assert ours.mask not in ours(Viewer({})(["a [MASK] b"])).ids
+    assert ours.mask not in ours(Normalizer({})(["a [MASK] b"])).ids
     gold = toy.sentences(30)
     assert words_f1_from_gold_labels(without_heads(featurizer_for(gold, folder)), gold) == 1
 
@@ -76,9 +76,11 @@ def test_mecab_pieces_point_at_their_characters(tmp_path):
 
     assert unidic_lite.DICDIR in mecab_settings(unidic_lite.DICDIR)["mecab_option"]
     folder = learn_tokenizer(tmp_path, LINES, "mecab", vocab_size=500, dictionary=unidic_lite.DICDIR)
-    view = Viewer({})([" 国語の 教科書", "小学校"])
-    pieces = PieceTokenizer(folder)(view)
-    names = AutoTokenizer.from_pretrained(folder).convert_ids_to_tokens(pieces.ids[pieces.last[view.visible]].tolist())
+    normalized = Normalizer({})([" 国語の 教科書", "小学校"])
+    pieces = PieceTokenizer(folder)(normalized)
+    names = AutoTokenizer.from_pretrained(folder).convert_ids_to_tokens(
+        pieces.ids[pieces.last[normalized.visible]].tolist()
+    )
     assert names == ["国語", "国語", "の", "教科", "教科", "書", "小", "学校", "学校"]
 
 
@@ -98,7 +100,7 @@ def test_the_tokenizer_follows_from_the_script():
 
 def test_variants_are_read_as_the_treebank_writes_them():
     def read(text, treebank):
-        return Viewer(variant_folds(treebank))([text]).passages()[0]
+        return Normalizer(variant_map(treebank))([text]).passages()[0]
 
     assert read("学而时习之 爲衆説 为众说", "學而時習之為眾說") == "學而時習之 為眾說 為眾說"
     assert read("余予", "餘豫") == "余予"
@@ -111,8 +113,8 @@ def test_variants_are_read_as_the_treebank_writes_them():
 
 
 def test_the_view_ignores_how_accents_and_lines_are_stored():
-    view = Viewer({})([unicodedata.normalize("NFD", "été\r\n là 한글"), "君\n子 葛\U000e0100"])
-    assert view.passages() == ["été là 한글", "君子 葛"]
+    normalized = Normalizer({})([unicodedata.normalize("NFD", "été\r\n là 한글"), "君\n子 葛\U000e0100"])
+    assert normalized.passages() == ["été là 한글", "君子 葛"]
 
 
 DEV_SETS = [
@@ -137,7 +139,7 @@ def test_no_tokenizer_sets_a_ceiling_on_words(name, tmp_path):
     folders = {kind: learn_tokenizer(tmp_path / kind, lines, kind, vocab_size=2000) for kind in KINDS_OF_TOKENIZER}
     for number, hub in enumerate(["FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"]):
         fetch_tokenizer(hub, None, folders.setdefault(hub, tmp_path / str(number)))
-    featurizer = without_heads(featurizer_for(train, folders["char"], variant_folds(raw_text(train))))
+    featurizer = without_heads(featurizer_for(train, folders["char"], variant_map(raw_text(train))))
     featurizer.settings.piece_window = 512
     for kind, folder in folders.items():
         featurizer.tokenizer = PieceTokenizer(folder)

@@ -14,7 +14,7 @@ from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import paragraphs, raw_text
 from ud_research.corpus.sentence import Sentence
 from ud_research.evaluation.metrics import evaluate
-from ud_research.evaluation.table_plan import read_plan
+from ud_research.tables.plan import read_plan
 from ud_research.training.run import train
 
 pytestmark = pytest.mark.slow

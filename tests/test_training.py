@@ -16,16 +16,16 @@ import ud_research
 from ud_research import InputError
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import paragraphs
+from ud_research.inference.parser import Parser
 from ud_research.model.parsers import biaffine
 from ud_research.model.storage import read_model
-from ud_research.pipeline.parser import Parser
 from ud_research.training import model_stages
-from ud_research.training.checkpoints import AtomicCheckpointIO
-from ud_research.training.examples import examples, featurized
-from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps
-from ud_research.training.frozen_vectors import FrozenVectors
-from ud_research.training.hardware import TrainerOptions
-from ud_research.training.passage_steps import default_epochs
+from ud_research.training.data.examples import examples, featurized
+from ud_research.training.data.finetuning_data import FinetuneOptions, FinetuningSteps
+from ud_research.training.data.frozen_vectors import FrozenVectors
+from ud_research.training.data.passage_steps import default_epochs
+from ud_research.training.engine.checkpoints import AtomicCheckpointIO
+from ud_research.training.engine.hardware import TrainerOptions
 
 TEXT = " ".join(sentence.text for sentence in toy.sentences(60, seed=9))
 

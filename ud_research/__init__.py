@@ -9,9 +9,9 @@ from ud_research.version import __version__
 
 if TYPE_CHECKING:
     from ud_research.corpus.sentence import Sentence
-    from ud_research.inspection.comparison import Comparison
-    from ud_research.pipeline.document import Document
-    from ud_research.pipeline.parser import Parser
+    from ud_research.evaluation.errors.comparison import Comparison
+    from ud_research.inference.document import Document
+    from ud_research.inference.parser import Parser
     from ud_research.training.run import Result
     from ud_research.vectors.corpus import VectorCorpus
 
@@ -40,7 +40,7 @@ def read(source: Path | str) -> "Document":
     """A CoNLL-U file, or a treebank's split such as `UD_English-EWT:dev` (by default its test split)."""
     from ud_research.corpus.splits import read_test_set
     from ud_research.corpus.treebanks import DataOptions
-    from ud_research.pipeline.document import Document
+    from ud_research.inference.document import Document
 
     return Document(read_test_set(str(source), DataOptions()).sentences)
 
@@ -82,7 +82,7 @@ def compare(
 
     `relabel` renames relations on all sides, and `select` is a pattern for the `sent_id` of the sentences that count.
     """
-    from ud_research.inspection.comparison import Comparison
+    from ud_research.evaluation.errors.comparison import Comparison
 
     return Comparison(gold, systems, relabel or {}, select)
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from ud_research.pipeline.onnx_scorer import ONNX_FOLDER, OnnxScorer
-from ud_research.pipeline.parser import Parser
-from ud_research.pipeline.saved import model_folder, read_featurizer
+from ud_research.inference.onnx import ONNX_FOLDER, OnnxScorer
+from ud_research.inference.parser import Parser
+from ud_research.inference.saved import model_folder, read_featurizer
 
 _USEFUL_THREADS = 4  # a quarter of the work is Python, which runs on one core at a time
 

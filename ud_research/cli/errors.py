@@ -1,13 +1,23 @@
 """`ud-research errors`."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ud_research.cli.arguments import add_shared
 from ud_research.corpus.reading import read_file
 from ud_research.errors import InputError
+from ud_research.evaluation.errors.comparison import Comparison
 from ud_research.evaluation.scoring import label_map
-from ud_research.inspection.comparison import Comparison
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("gold")
+    command.add_argument("files", nargs="+", metavar="SYSTEM", help="CoNLL-U files")
+    command.add_argument("-o", "--output", required=True, metavar="FOLDER", help="for the CSV files and plots")
+    command.add_argument("--names", metavar="A,B", help="of the systems; by default their files'")
+    command.add_argument("--plots", choices=("png", "svg", "pdf"), default="png")
+    add_shared(command, "ignore-spaces", "select", "relabel", "encoding")
 
 
 def main(arguments: Namespace) -> None:

@@ -16,8 +16,8 @@ from ud_research.evaluation.predictions import score_split
 from ud_research.evaluation.report import conditions_report, sets_report
 from ud_research.evaluation.scoring import label_map
 from ud_research.files import write_json
+from ud_research.inference.conditions import check_conditions, predict_split
 from ud_research.loading import load_parser
-from ud_research.pipeline.conditions import check_conditions, predict_split
 
 
 @dataclass

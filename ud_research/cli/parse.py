@@ -5,10 +5,11 @@ import json
 import os
 import stat
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
+from ud_research.cli.arguments import add_shared, positive
 from ud_research.corpus.bunsetsu import bunsetsu_record
 from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.sentence import Sentence
@@ -18,9 +19,9 @@ from ud_research.drawing.formats import PICTURES, pictures
 from ud_research.drawing.tree import Tree
 from ud_research.errors import InputError, LimitError
 from ud_research.files import STANDARD_INPUT, display_name, open_output, open_text, read_entries
+from ud_research.inference.document import sentence_record
+from ud_research.inference.parser import Parser, check_options, read_given, source_comment
 from ud_research.loading import load_parser
-from ud_research.pipeline.document import sentence_record
-from ud_research.pipeline.parser import Parser, check_options, read_given, source_comment
 
 _FORMATS: dict[str, Callable[[Sentence], str]] = {
     "conllu": str,
@@ -29,6 +30,35 @@ _FORMATS: dict[str, Callable[[Sentence], str]] = {
     "bunsetsu-json": lambda sentence: json.dumps(bunsetsu_record(sentence), ensure_ascii=False) + "\n",
     "bunsetsu-dot": bunsetsu_dot,
 }
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("model", help="a run folder or its model/ folder")
+    command.add_argument("files", nargs="*", metavar="FILE", help="by default standard input")
+    command.add_argument(
+        "--input",
+        choices=("text", "sentences", "tokens", "conllu"),
+        help="running text (the default), one sentence a line, the same with spaces between words, or CoNLL-U",
+    )
+    command.add_argument(
+        "--format",
+        choices=("conllu", "json", *PICTURES, "lemmas", "bunsetsu-json", "bunsetsu-dot"),
+        default="conllu",
+        help="json and lemmas are one sentence a line",
+    )
+    command.add_argument(
+        "--keep", default="", metavar="COLUMNS", help="CoNLL-U columns to keep and use, such as upos,lemma"
+    )
+    command.add_argument("--offsets", action="store_true", help="add each token's characters to MISC as TokenRange")
+    command.add_argument(
+        "--words", metavar="FILE", help="names and terms, one a line, that are always words of their own"
+    )
+    command.add_argument(
+        "--confidence", action="store_true", help="add the probability of each UPOS, head and relation"
+    )
+    command.add_argument("--source", action="store_true", help="add each sentence's file and line as a comment")
+    command.add_argument("--threads", type=positive, metavar="N", help="by default up to 4")
+    add_shared(command, "output", "device", "encoding")
 
 
 def main(arguments: Namespace) -> None:

@@ -3,11 +3,12 @@
 import gc
 import json
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 import numpy as np
 
+from ud_research.cli.arguments import add_shared, positive
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
@@ -16,6 +17,20 @@ from ud_research.evaluation.report import comparison_report, counts_report, shor
 from ud_research.evaluation.scoring import evaluate_apart, label_map, relabelled, subset
 from ud_research.evaluation.significance import compare
 from ud_research.files import display_name
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("gold")
+    command.add_argument("system", nargs="?", default="-", help="by default standard input")
+    command.add_argument("other", nargs="?", help="a second system, to compare with the first")
+    command.add_argument("-v", "--verbose", action="store_true", help="print all metrics")
+    command.add_argument("-c", "--counts", action="store_true", help="print counts in place of percentages")
+    command.add_argument("--json", action="store_true", help="print everything as JSON")
+    command.add_argument(
+        "--samples", type=positive, default=1000, metavar="N", help="bootstrap samples of a comparison"
+    )
+    command.add_argument("--by-sentence", action="store_true", help="count a sentence whose text differs as wrong")
+    add_shared(command, "ignore-spaces", "select", "relabel", "encoding")
 
 
 def main(arguments: Namespace) -> None:

@@ -2,15 +2,24 @@
 
 import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ud_research.errors import InputError
-from ud_research.evaluation.table_cells import table_caption, table_lines, table_mistakes
-from ud_research.evaluation.table_formats import comma_separated, latex, markdown
-from ud_research.evaluation.table_plan import TablePlan, read_plan
-from ud_research.evaluation.table_results import has_result
 from ud_research.files import standard_output, write_text
+from ud_research.tables.cells import table_caption, table_lines, table_mistakes
+from ud_research.tables.formats import comma_separated, latex, markdown
+from ud_research.tables.plan import TablePlan, read_plan
+from ud_research.tables.results import has_result
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("folder", help="holds table.yaml")
+    command.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="for the runs, such as trainer.threads=1")
+    command.add_argument(
+        "--row", dest="rows", action="append", metavar="NAME", help="train this row only; may be repeated"
+    )
+    command.add_argument("--no-train", action="store_true", help="use the results that are there")
 
 
 def main(arguments: Namespace) -> None:
@@ -45,6 +54,6 @@ def _write(plan: TablePlan) -> None:
         write_text(page, content)
     standard_output().write(text)
     if plan.errors:
-        from ud_research.inspection.report import ErrorReport  # matplotlib is slow to import
+        from ud_research.evaluation.errors.report import ErrorReport  # matplotlib is slow to import
 
         ErrorReport(table_mistakes(plan)).save(plan.folder / "errors")

@@ -9,15 +9,15 @@ from ud_research.cli.train import configure
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.splits import read_splits, read_test_set
 from ud_research.errors import InputError, failure_cause
+from ud_research.evaluation.errors.mistakes import count_mistakes
 from ud_research.evaluation.metrics import METRICS
-from ud_research.evaluation.mistakes import count_mistakes
 from ud_research.evaluation.predictions import prediction_file, read_array, score_split
 from ud_research.evaluation.scoring import label_map, relabelled
-from ud_research.evaluation.table_plan import Row, TablePlan
-from ud_research.evaluation.table_results import write_result
 from ud_research.files import read_json, value_hash
+from ud_research.inference.conditions import predict_split
 from ud_research.loading import load_parser
-from ud_research.pipeline.conditions import predict_split
+from ud_research.tables.plan import Row, TablePlan
+from ud_research.tables.results import write_result
 from ud_research.training.config import RunConfig, identity
 from ud_research.training.run import train
 from ud_research.training.run_folder import saved_options

@@ -12,6 +12,7 @@ from platformdirs import user_cache_path
 
 from ud_research.corpus.download import RELEASE_FILE, download
 from ud_research.errors import InputError
+from ud_research.options import NOT_NEGATIVE, option
 
 SPLITS = ("train", "dev", "test")
 SAMPLE = "sample"
@@ -33,9 +34,11 @@ class DataOptions:
     test: list[str] | None = None
     clean: list[str] = field(default_factory=list)  # the splits whose marked typing errors are mended
     release: str = "r2.17"
-    url: str = "https://github.com/UniversalDependencies/{name}/archive/refs/tags/{release}.tar.gz"
+    url: str = option(
+        "https://github.com/UniversalDependencies/{name}/archive/refs/tags/{release}.tar.gz", affects_result=False
+    )
     held_out: float = 0.1  # the share of the training data that serves as dev when there is none
-    seed: int = 0  # of that split; apart from the run's seed, so that runs share one dev set
+    seed: int = option(0, NOT_NEGATIVE)  # of that split; apart from the run's seed, so that runs share one dev set
 
 
 class DataFile(NamedTuple):

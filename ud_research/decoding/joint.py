@@ -1,6 +1,6 @@
 """Sentence boundaries chosen together with the trees.
 
-`starts` holds each word's log odds of starting a sentence; `-inf` rules it out. Arc scores are
+`start_odds` holds each word's log odds of starting a sentence; `-inf` rules it out. Arc scores are
 `[dependent, head]` with the root at head 0, over words that may belong to several sentences.
 """
 
@@ -15,27 +15,27 @@ _CHEAP_SPAN = 128  # words; the chart of a longer span costs more than the netwo
 
 
 @njit(cache=True, nogil=True)
-def span_edges(starts: NDArray[np.float32], allowed: NDArray[np.bool_], certain: float) -> NDArray[np.int64]:
-    """Cut the words into spans that are decoded apart, and return their edges from 0 to n.
+def span_offsets(start_odds: NDArray[np.float32], allowed: NDArray[np.bool_], certain: float) -> NDArray[np.int64]:
+    """Cut the words into spans that are decoded apart, and return their offsets from 0 to n.
 
     A span ends at every start scoring over `certain`. Long spans are cut further where `allowed`.
     """
-    n = len(starts)
-    edges = [0]
-    while edges[-1] < n:
-        first = edges[-1]
+    n = len(start_odds)
+    offsets = [0]
+    while offsets[-1] < n:
+        first = offsets[-1]
         end = first + 1
         best = -1
-        while end < n and starts[end] <= certain:
-            if allowed[end] and (best < 0 or starts[end] >= starts[best]):
+        while end < n and start_odds[end] <= certain:
+            if allowed[end] and (best < 0 or start_odds[end] >= start_odds[best]):
                 best = end
             length = end - first
-            if best >= 0 and (length >= MAX_SENTENCE or (length >= _CHEAP_SPAN and starts[best] > 0)):
+            if best >= 0 and (length >= MAX_SENTENCE or (length >= _CHEAP_SPAN and start_odds[best] > 0)):
                 end = best
                 break
             end += 1
-        edges.append(end)
-    return np.array(edges)
+        offsets.append(end)
+    return np.array(offsets)
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "nnan", "nsz"})
@@ -47,12 +47,12 @@ def _best_sum(left: NDArray[np.float32], right: NDArray[np.float32]) -> float:
 
 
 @njit(cache=True, nogil=True)
-def best_segmentation(arcs: NDArray[np.float32], starts: NDArray[np.float32]) -> NDArray[np.bool_]:
+def best_segmentation(arcs: NDArray[np.float32], start_odds: NDArray[np.float32]) -> NDArray[np.bool_]:
     """The starts that maximise their own scores plus each sentence's best projective tree.
 
     One Eisner chart over the whole span holds the best tree of every candidate sentence.
     """
-    n = len(starts)
+    n = len(start_odds)
     # complete[h, e]: the best subtree of head h that reaches to word e, on either side. by_end is
     # its transpose, and partial[h, d] is the same for a subtree that ends in the arc from h to d.
     complete = np.zeros((n, n), np.float32)
@@ -70,11 +70,11 @@ def best_segmentation(arcs: NDArray[np.float32], starts: NDArray[np.float32]) ->
     best[0] = 0.0
     previous = np.zeros(n + 1, np.int64)
     for first in range(n):
-        if first and starts[first] == -np.inf:
+        if first and start_odds[first] == -np.inf:
             continue
-        before = best[first] + (starts[first] if first else 0.0)
+        before = best[first] + (start_odds[first] if first else 0.0)
         for end in range(first + 1, n + 1):
-            if end == n or starts[end] > -np.inf:
+            if end == n or start_odds[end] > -np.inf:
                 for root in range(first, end):
                     total = before + arcs[root, 0] + by_end[first, root] + by_end[end - 1, root]
                     if total > best[end]:
@@ -92,7 +92,7 @@ def decode_spans(
     arcs: NDArray[np.float32],
     firsts: NDArray[np.int64],
     lengths: NDArray[np.int64],
-    starts: NDArray[np.float32],
+    start_odds: NDArray[np.float32],
     is_start: NDArray[np.bool_],
     heads: NDArray[np.int64],
 ) -> None:
@@ -100,8 +100,8 @@ def decode_spans(
     for row in range(len(firsts)):
         first, n = firsts[row], lengths[row]
         is_start[first] = True
-        if n > 1 and starts[first + 1 : first + n].max() > -np.inf:
-            is_start[first : first + n] = best_segmentation(arcs[row], starts[first : first + n])
+        if n > 1 and start_odds[first + 1 : first + n].max() > -np.inf:
+            is_start[first : first + n] = best_segmentation(arcs[row], start_odds[first : first + n])
         begin = 0
         for end in range(1, n + 1):
             if end == n or is_start[first + end]:

@@ -21,15 +21,15 @@ Numbers = NDArray[np.int64]
 class Configurations:
     """Each sentence keeps its stack and its buffer in its own stretch of one array, and both end in their top."""
 
-    def __init__(self, edges: Numbers) -> None:
-        self._base, self.lengths = edges[:-1], np.diff(edges)
-        self._stack = np.zeros(edges[-1], np.int64)
-        self._buffer = np.repeat(edges[:-1] + edges[1:] - 1, self.lengths) - np.arange(edges[-1])
+    def __init__(self, offsets: Numbers) -> None:
+        self._base, self.lengths = offsets[:-1], np.diff(offsets)
+        self._stack = np.zeros(offsets[-1], np.int64)
+        self._buffer = np.repeat(offsets[:-1] + offsets[1:] - 1, self.lengths) - np.arange(offsets[-1])
         self._stacked, self._buffered = np.zeros_like(self.lengths), self.lengths.copy()
         self.swaps = np.zeros_like(self.lengths)
-        self.heads = np.full(edges[-1], -1)
+        self.heads = np.full(offsets[-1], -1)
         # One more entry, so that "no word" has no children.
-        self._leftmost, self._rightmost = np.full((2, edges[-1] + 1), -1)
+        self._leftmost, self._rightmost = np.full((2, offsets[-1] + 1), -1)
 
     def unfinished(self) -> Numbers:
         return np.flatnonzero((self._buffered > 0) | (self._stacked > 1))
@@ -69,13 +69,13 @@ class Configurations:
             outermost[chosen[:, head]] = chosen[:, dependent]
 
 
-def parse(edges: Numbers, score: Callable[[Numbers], NDArray[np.float32]]) -> tuple[Numbers, NDArray[np.float64]]:
+def parse(offsets: Numbers, score: Callable[[Numbers], NDArray[np.float32]]) -> tuple[Numbers, NDArray[np.float64]]:
     """Each word's head by greedy choice, and the probability of the action that attached it.
 
     `score` takes `[sentence, SLOTS]` and gives `[sentence, action]`.
     """
-    state = Configurations(edges)
-    probabilities = np.ones(edges[-1])
+    state = Configurations(offsets)
+    probabilities = np.ones(offsets[-1])
     while len(active := state.unfinished()):
         slots = state.slots(active)
         allowed = state.allowed(slots)
@@ -89,9 +89,9 @@ def parse(edges: Numbers, score: Callable[[Numbers], NDArray[np.float32]]) -> tu
     return state.heads, probabilities
 
 
-def oracle(edges: Numbers, heads: Numbers) -> tuple[Numbers, Numbers]:
+def oracle(offsets: Numbers, heads: Numbers) -> tuple[Numbers, Numbers]:
     """The slots of every configuration on the way to the trees `heads`, and the action to take in each."""
-    state = Configurations(edges)
+    state = Configurations(offsets)
     order = np.append(_projective_order(heads), -1)
     missing = np.bincount(heads[heads >= 0], minlength=len(heads) + 1)  # children not yet attached
     steps = [(np.zeros((0, SLOTS), np.int64), np.zeros(0, np.int64))]

@@ -1,1 +1,1 @@
-"""The CoNLL 2018 metrics, significance tests and result tables."""
+"""The CoNLL 2018 metrics and significance tests."""

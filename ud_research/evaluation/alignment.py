@@ -20,12 +20,12 @@ class Layout:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = sentences
         self.words: list[Word] = [word for sentence in sentences for word in sentence.words]
-        self.sentence_edges = np.cumsum([0, *map(len, sentences)])
-        self.sentence_of = np.repeat(np.arange(len(sentences)), np.diff(self.sentence_edges))
+        self.sentence_offsets = np.cumsum([0, *map(len, sentences)])
+        self.sentence_of = np.repeat(np.arange(len(sentences)), np.diff(self.sentence_offsets))
         self.in_multiword = np.zeros(len(self.words), np.bool_)
         opens_token = np.ones(len(self.words), np.bool_)
         forms = [word.form for word in self.words]
-        for sentence, before in zip(sentences, self.sentence_edges.tolist(), strict=False):
+        for sentence, before in zip(sentences, self.sentence_offsets.tolist(), strict=False):
             for token in sentence.multiwords:
                 first, end = before + token.first - 1, before + token.last
                 forms[first:end] = [token.form] + [""] * (end - first - 1)
@@ -34,13 +34,13 @@ class Layout:
         forms = _SPACES.sub("", "\t".join(forms)).split("\t") if forms else []
         self.text = "".join(forms)
         self.ends = np.cumsum(np.fromiter(map(len, forms), np.int64, len(forms)))
-        token_edges = np.append(0, self.ends[opens_token])
-        self.starts = token_edges[np.cumsum(opens_token) - 1]
-        self.token_edges: NDArray[np.int64] = token_edges
-        self.text_edges: NDArray[np.int64] = np.append(0, self.ends)[self.sentence_edges]
+        token_offsets = np.append(0, self.ends[opens_token])
+        self.starts = token_offsets[np.cumsum(opens_token) - 1]
+        self.token_offsets: NDArray[np.int64] = token_offsets
+        self.text_offsets: NDArray[np.int64] = np.append(0, self.ends)[self.sentence_offsets]
 
     def sentence_at(self, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-        return np.minimum(np.searchsorted(self.text_edges, offsets, side="right"), len(self.sentences)) - 1
+        return np.minimum(np.searchsorted(self.text_offsets, offsets, side="right"), len(self.sentences)) - 1
 
     def forms(self, words: range) -> list[str]:
         """Forms as they are compared under multiword tokens."""

@@ -90,7 +90,7 @@ class _Columns:
         self.content = np.isin(self.deprel, [numbers.get(relation, -1) for relation in _CONTENT_RELATIONS])
         self.function = np.isin(self.deprel, [numbers.get(relation, -1) for relation in _FUNCTION_RELATIONS])
         heads = np.array([_NO_HEAD if word.head is None else word.head - 1 for word in layout.words], np.int64)
-        self.head = np.where(heads < 0, heads, heads + layout.sentence_edges[layout.sentence_of])
+        self.head = np.where(heads < 0, heads, heads + layout.sentence_offsets[layout.sentence_of])
 
 
 def _universal_features(feats: str) -> str:
@@ -109,11 +109,13 @@ def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sent
     def tally(sentences: Sequence[NDArray[np.int64]], has_aligned: bool) -> Score:
         return Score(np.stack([np.bincount(x, minlength=len(gold_sentences)) for x in sentences], axis=1), has_aligned)
 
-    def span_score(gold_edges: NDArray[np.int64], system_edges: NDArray[np.int64]) -> Score:
-        place = np.minimum(np.searchsorted(system_edges, gold_edges), len(system_edges) - 1)
-        shared = system_edges[place] == gold_edges
-        right = gold_edges[:-1][shared[:-1] & shared[1:] & (np.diff(place) == 1)]
-        return tally([gold_layout.sentence_at(x) for x in (right, gold_edges[:-1], system_edges[:-1], right)], False)
+    def span_score(gold_offsets: NDArray[np.int64], system_offsets: NDArray[np.int64]) -> Score:
+        place = np.minimum(np.searchsorted(system_offsets, gold_offsets), len(system_offsets) - 1)
+        shared = system_offsets[place] == gold_offsets
+        right = gold_offsets[:-1][shared[:-1] & shared[1:] & (np.diff(place) == 1)]
+        return tally(
+            [gold_layout.sentence_at(x) for x in (right, gold_offsets[:-1], system_offsets[:-1], right)], False
+        )
 
     gold_place, system_place = gold_layout.sentence_of, gold_layout.sentence_at(system_layout.starts)
 
@@ -147,8 +149,8 @@ def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sent
         right_children == children(system.head[system.function & system_tested], len(system.head))[s]
     )
     return {
-        "Tokens": span_score(gold_layout.token_edges, system_layout.token_edges),
-        "Sentences": span_score(gold_layout.text_edges, system_layout.text_edges),
+        "Tokens": span_score(gold_layout.token_offsets, system_layout.token_offsets),
+        "Sentences": span_score(gold_layout.text_offsets, system_layout.text_offsets),
         "Words": Score(word_score(np.ones(len(g), np.bool_)).counts, has_aligned=False),
         "UPOS": word_score(upos),
         "XPOS": word_score(xpos),

@@ -14,7 +14,7 @@ _VARIANTS, _READING = "variants.json", "reading.json"
 
 
 class Reading(NamedTuple):
-    folds: Mapping[str, str]  # variant characters
+    character_map: Mapping[str, str]  # variant characters
     lemmas: bool  # it was pretrained on sequences of lemmas
 
 
@@ -33,11 +33,11 @@ def save_pretrained(model: PreTrainedModel, tokenizer: PieceTokenizer, folder: P
 
 
 def write_reading(folder: Path, reading: Reading) -> None:
-    write_json(folder / _VARIANTS, reading.folds, indent=None)
+    write_json(folder / _VARIANTS, reading.character_map, indent=None)
     write_json(folder / _READING, {"lemmas": reading.lemmas})
 
 
 def read_reading(folder: Path) -> Reading:
     """An encoder from elsewhere reads forms as they are."""
-    folds = read_json(folder / _VARIANTS) if (folder / _VARIANTS).is_file() else {}
-    return Reading(folds, (folder / _READING).is_file() and read_json(folder / _READING)["lemmas"])
+    character_map = read_json(folder / _VARIANTS) if (folder / _VARIANTS).is_file() else {}
+    return Reading(character_map, (folder / _READING).is_file() and read_json(folder / _READING)["lemmas"])

@@ -11,8 +11,8 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
 
 from ud_research.errors import InputError
+from ud_research.inference.parsers.biaffine import ATTENTION_REACH
 from ud_research.model.layers import Dropout
-from ud_research.pipeline.parsers.biaffine import ATTENTION_REACH
 from ud_research.tokenization.pieces import PieceTokenizer
 
 SHAPES = ("modernbert", "roberta", "bert", "deberta-v2")

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from ud_research.inference.parser import Parser
+from ud_research.inputs.featurizer import Featurizer
 from ud_research.model.network import Network
-from ud_research.pipeline.inputs import Featurizer
-from ud_research.pipeline.parser import Parser
 
 _LARGEST = 30_000_000  # weights; the graphs hold a second copy, and a large encoder gains little from them
 

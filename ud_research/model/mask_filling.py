@@ -17,7 +17,7 @@ def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str
     """A function that gives the likeliest pieces for each mask of a text."""
     quiet_transformers()
     encoder = find_encoder(encoder)
-    folds = str.maketrans(dict(read_reading(Path(encoder)).folds))
+    character_map = str.maketrans(dict(read_reading(Path(encoder)).character_map))
     config = read_config(encoder)
     model = instantiate(AutoModelForMaskedLM, config, encoder, None).eval()
     tokenizer = AutoTokenizer.from_pretrained(encoder, trust_remote_code=False)
@@ -27,7 +27,7 @@ def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str
         if MASK not in text:
             raise InputError(f"The text has no {MASK} to fill.")
         ids = torch.tensor(
-            tokenizer(tokenizer.mask_token.join(x.translate(folds) for x in text.split(MASK)))["input_ids"]
+            tokenizer(tokenizer.mask_token.join(x.translate(character_map) for x in text.split(MASK)))["input_ids"]
         )
         if len(ids) > longest_input(config):
             raise InputError(f"The text has {len(ids)} pieces, and this encoder reads {longest_input(config)}.")

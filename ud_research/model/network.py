@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ud_research.inputs.featurizer import Array, GapInputs, PieceInputs, WordInputs
+from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.model.encoders import Encoder
 from ud_research.model.heads.gaps import GapHead, SegmenterOptions
 from ud_research.model.heads.starts import StartHead
@@ -16,8 +18,6 @@ from ud_research.model.labellers import LABELLERS, Labeller
 from ud_research.model.layers import stitch_tensors
 from ud_research.model.parsers import ParserOptions, Sizes, biaffine, parser_module
 from ud_research.model.word_layer import WordLayer, WordOptions
-from ud_research.pipeline.inputs import Array, GapInputs, PieceInputs, WordInputs
-from ud_research.pipeline.vocabulary import Vocabulary
 
 
 @dataclass

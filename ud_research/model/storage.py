@@ -8,6 +8,9 @@ from safetensors.torch import load_model, save_model
 
 from ud_research.errors import InputError
 from ud_research.files import replacing
+from ud_research.inference.onnx import ONNX_FOLDER
+from ud_research.inference.saved import described, read_featurizer, write_description
+from ud_research.inputs.featurizer import Featurizer
 from ud_research.model.encoders import Encoder, Readout, read_config
 from ud_research.model.export import can_export, export
 from ud_research.model.heads.gaps import SegmenterOptions
@@ -15,9 +18,6 @@ from ud_research.model.labellers import LABELLERS, Labeller
 from ud_research.model.network import Network, NetworkOptions
 from ud_research.model.parsers import parser_module
 from ud_research.model.word_layer import WordOptions
-from ud_research.pipeline.inputs import Featurizer
-from ud_research.pipeline.onnx_scorer import ONNX_FOLDER
-from ud_research.pipeline.saved import described, read_featurizer, write_description
 
 WEIGHTS = "weights.safetensors"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from ud_research.inputs.featurizer import HINT_VALUES
 from ud_research.model.layers import Dropout, FeatureSum
-from ud_research.pipeline.inputs import HINT_VALUES
 
 
 @dataclass

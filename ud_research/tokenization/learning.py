@@ -11,6 +11,7 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 from ud_research.corpus.running_text import han_share
 from ud_research.errors import InputError
 from ud_research.files import write_json, write_text
+from ud_research.options import POSITIVE, option
 from ud_research.tokenization.mecab import Mecab, mecab_settings
 
 SPECIALS = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
@@ -21,9 +22,11 @@ Lines = Callable[[], Iterator[str]]
 @dataclass
 class TokenizerOptions:
     kind: str = "auto"  # char, byte, wordpiece, unigram, mecab, word; auto picks one from the data
-    vocab_size: int = 2000  # wordpiece, mecab, unigram: pieces beyond the single characters; word: all
+    vocab_size: int = option(
+        2000, POSITIVE
+    )  # wordpiece, mecab, unigram: pieces beyond the single characters; word: all
     book_size: int = 8000  # the vocab_size of recipe=book for this language
-    max_piece_length: int = 4  # unigram
+    max_piece_length: int = option(4, POSITIVE)  # unigram
     segmented: bool = False  # unigram: learn from the treebank's words rather than from running text
     dictionary: str = "unidic_lite"  # mecab: that package, or the folder of any other UniDic
     min_count: int = 1  # char, word: rarer ones are unknown

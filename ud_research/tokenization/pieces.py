@@ -1,4 +1,4 @@
-"""Cutting a view into pieces, the same way in training and in use, without importing transformers."""
+"""Cutting normalized text into pieces, the same way in training and in use, without importing transformers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,16 +12,16 @@ from tokenizers import Encoding, Tokenizer
 from ud_research.errors import InputError
 from ud_research.files import read_json
 from ud_research.tokenization.mecab import Mecab
-from ud_research.tokenization.view import View, code_points
+from ud_research.tokenization.normalization import NormalizedText, code_points
 
 
 @dataclass
 class Pieces:
-    """The pieces of all passages of a view, in one sequence."""
+    """The pieces of all passages of normalized text, in one sequence."""
 
     ids: NDArray[np.int64]
-    edges: NDArray[np.int64]  # [passage + 1]: where each passage's pieces start
-    ends: NDArray[np.int64]  # [piece]: where each ends in the view
+    offsets: NDArray[np.int64]  # [passage + 1]: where each passage's pieces start
+    ends: NDArray[np.int64]  # [piece]: where each ends in the normalized text
     first: NDArray[np.int64]  # [character]: its first piece, or the nearest if it has none
     last: NDArray[np.int64]  # [character]: its last piece
 
@@ -62,35 +62,35 @@ class PieceTokenizer:
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._encode(self._split(texts))]
 
-    def __call__(self, view: View) -> Pieces:
-        texts = view.passages()
+    def __call__(self, normalized: NormalizedText) -> Pieces:
+        texts = normalized.passages()
         split = self._split(texts)
         encodings = self._encode(split)
         # A passage of characters that the tokenizer drops still needs a vector.
         ids = [encoding.ids or [self.unknown] for encoding in encodings]
-        offsets = chain.from_iterable(chain.from_iterable(encoding.offsets or [(0, 1)] for encoding in encodings))
+        ranges = chain.from_iterable(chain.from_iterable(encoding.offsets or [(0, 1)] for encoding in encodings))
         counts = [len(passage) for passage in ids]
-        edges = np.cumsum([0, *counts])
-        spans = np.fromiter(offsets, np.int64, 2 * edges[-1]).reshape(-1, 2)
-        if self._mecab:  # count in visible characters, which the view and MeCab's output share
+        offsets = np.cumsum([0, *counts])
+        spans = np.fromiter(ranges, np.int64, 2 * offsets[-1]).reshape(-1, 2)
+        if self._mecab:  # count in visible characters, which the normalized text and MeCab's output share
             spans += np.repeat(np.cumsum([0, *map(len, split[:-1])]), counts)[:, None]
             seen = np.cumsum(code_points("".join(split)) != ord(" "))
-            visible = np.flatnonzero(view.visible)
+            visible = np.flatnonzero(normalized.visible)
             spans[:, 1] -= 1
             spans = visible[np.minimum(seen[spans], len(visible)) - 1]
             spans[:, 1] += 1
         else:
-            spans += np.repeat(view.spans[:, 0], counts)[:, None]
+            spans += np.repeat(normalized.spans[:, 0], counts)[:, None]
 
-        characters = np.arange(len(view.text))
-        passage = np.maximum(np.searchsorted(view.spans[:, 0], characters, side="right") - 1, 0)
-        low, high = edges[passage], edges[passage + 1] - 1
+        characters = np.arange(len(normalized.text))
+        passage = np.maximum(np.searchsorted(normalized.spans[:, 0], characters, side="right") - 1, 0)
+        low, high = offsets[passage], offsets[passage + 1] - 1
         starts, ends = np.maximum.accumulate(spans, axis=0).T
-        flat = np.fromiter(chain.from_iterable(ids), np.int64, edges[-1])
+        flat = np.fromiter(chain.from_iterable(ids), np.int64, offsets[-1])
         flat[np.isin(flat, self.special_ids)] = self.unknown  # Unigram models can spell them out
         return Pieces(
             ids=flat,
-            edges=edges,
+            offsets=offsets,
             ends=ends,
             first=np.clip(np.searchsorted(ends, characters, side="right"), low, high),
             last=np.clip(np.searchsorted(starts, characters, side="right") - 1, low, high),

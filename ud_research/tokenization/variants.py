@@ -15,7 +15,7 @@ _COMPATIBLE = [*range(0x2F00, 0x2FD6), *range(0xFE10, 0xFE19), *range(0xFE35, 0x
 WIDE_STOP = "．"
 
 
-def variant_folds(text: str, han: bool = True) -> dict[str, str]:
+def variant_map(text: str, han: bool = True) -> dict[str, str]:
     """Map characters that `text` lacks to the variant that it uses most.
 
     A character that occurs in `text` stays itself, so no distinction of the treebank is lost.
@@ -34,12 +34,12 @@ def variant_folds(text: str, han: bool = True) -> dict[str, str]:
     for character, standards in meanings.items():
         for standard in standards:
             spellings[standard] |= {character, standard}
-    folds = {}
+    character_map = {}
     for character in sorted(set(meanings) | set(spellings)):
         variants = {v for standard in meanings.get(character, {character}) for v in spellings[standard] if counts[v]}
         if variants and not counts[character]:
-            folds[character] = max(sorted(variants), key=counts.__getitem__)
-    return folds | {curly: folds.get(straight, straight) for curly, straight in _QUOTES.items()}
+            character_map[character] = max(sorted(variants), key=counts.__getitem__)
+    return character_map | {curly: character_map.get(straight, straight) for curly, straight in _QUOTES.items()}
 
 
 @cache

@@ -8,7 +8,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from ud_research.files import replacing, value_hash
-from ud_research.training import ranks
+from ud_research.training.engine import ranks
 from ud_research.version import __version__
 
 

@@ -5,16 +5,16 @@ from typing import Any
 
 from ud_research.corpus.treebanks import SPLITS, DataOptions
 from ud_research.errors import InputError
+from ud_research.inference.conditions import check_conditions
 from ud_research.model.encoders import EncoderOptions
 from ud_research.model.heads.gaps import SegmenterOptions
 from ud_research.model.parsers import ParserOptions, parser_module
 from ud_research.model.word_layer import WordOptions
-from ud_research.pipeline.conditions import check_conditions
 from ud_research.tokenization.learning import TokenizerOptions
-from ud_research.training.finetuning_data import FinetuneOptions
-from ud_research.training.hardware import TrainerOptions
+from ud_research.training.data.finetuning_data import FinetuneOptions
+from ud_research.training.engine.hardware import TrainerOptions
+from ud_research.training.engine.loggers import LoggerOptions
 from ud_research.training.labelling import LabellerOptions
-from ud_research.training.loggers import LoggerOptions
 from ud_research.training.pretraining import PretrainOptions
 
 STAGES = ("tokenizer", "pretrain", "labellers", "finetune", "evaluate")

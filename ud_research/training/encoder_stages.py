@@ -22,16 +22,16 @@ from ud_research.model.encoders import longest_input, new_config, read_config, w
 from ud_research.model.masked_lm import MaskedLM
 from ud_research.tokenization.borrowing import fetch_tokenizer
 from ud_research.tokenization.learning import choose_kind, train_tokenizer
+from ud_research.tokenization.normalization import Normalizer
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.tokenization.variants import variant_folds
-from ud_research.tokenization.view import Viewer
-from ud_research.training import ranks
+from ud_research.tokenization.variants import variant_map
 from ud_research.training.cache import Cache, lock
 from ud_research.training.config import RunConfig
-from ud_research.training.corpora import Corpus
-from ud_research.training.fitting import fit
-from ud_research.training.overlap import Overlap, long_run
-from ud_research.training.prepared_text import known_text, write_pieces, write_text_folder
+from ud_research.training.data.corpora import Corpus
+from ud_research.training.data.overlap import Overlap, long_run
+from ud_research.training.data.prepared_text import known_text, write_pieces, write_text_folder
+from ud_research.training.engine import ranks
+from ud_research.training.engine.fitting import fit
 from ud_research.training.pretraining import Pretraining, PretrainingSteps
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ class EncoderStages:
         if listed := config.tokenizer.word_list:
             self.fingerprints[listed] = file_hash(Path(listed).expanduser())
         self._train_text = self._text_of("train")
-        self.folds = variant_folds("".join(self._train_text), config.tokenizer.han_variants)
+        self.character_map = variant_map("".join(self._train_text), config.tokenizer.han_variants)
 
     def _encoder_hash(self, folder: Path) -> str:
         if folder.is_dir():
@@ -70,7 +70,7 @@ class EncoderStages:
 
     @cached_property
     def text(self) -> Path:
-        options, viewer = self._config.pretrain, Viewer(self.folds)
+        options, normalizer = self._config.pretrain, Normalizer(self.character_map)
         held_out = self._text_of("dev", "test") if self._corpora and options.drop_overlap else []
         length = options.overlap_length or long_run("".join(held_out))
         corpora = [[asdict(corpus), self.fingerprints[str(corpus)]] for corpus in self._corpora]
@@ -79,10 +79,10 @@ class EncoderStages:
             overlap = None
             if held_out:
                 sentences = [sentence.text for name in ("dev", "test") for sentence in self._splits[name].sentences]
-                overlap = Overlap(viewer(held_out).passages(), viewer(sentences).passages(), length)
-            write_text_folder(folder, self._train_text, self._corpora, viewer, overlap, self._cache.root)
+                overlap = Overlap(normalizer(held_out).passages(), normalizer(sentences).passages(), length)
+            write_text_folder(folder, self._train_text, self._corpora, normalizer, overlap, self._cache.root)
 
-        return self._cache.get("text", [self._train_text, self.folds, corpora, held_out, length], build)
+        return self._cache.get("text", [self._train_text, self.character_map, corpora, held_out, length], build)
 
     def corpus_report(self) -> dict[str, dict[str, int]]:
         report: dict[str, dict[str, int]] = read_json(self.text / "report.json") if self._corpora else {}
@@ -112,7 +112,7 @@ class EncoderStages:
 
         def build(folder: Path) -> None:
             if from_words:
-                lines = Viewer(self.folds)(words).passages()
+                lines = Normalizer(self.character_map)(words).passages()
                 train_tokenizer(options, lambda: iter(lines), folder)
             else:
                 train_tokenizer(options, lambda: known_text(text), folder)
@@ -155,7 +155,7 @@ class EncoderStages:
     def _save(self, model: MaskedLM, folder: Path, seconds: float) -> None:
         with replacing(folder) as unfinished:
             save_pretrained(model.model, self.tokenizer, unfinished)
-            write_reading(unfinished, Reading(self.folds, self._config.pretrain.lemmas))
+            write_reading(unfinished, Reading(self.character_map, self._config.pretrain.lemmas))
             write_json(unfinished / _COST, {"seconds": round(seconds, 1)})
 
     def starting_point(self, pretrained: Path) -> tuple[PretrainedConfig, str | Path | None, str | None]:

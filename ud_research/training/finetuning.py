@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from ud_research.corpus.sentence import TAG_COLUMNS
 from ud_research.corpus.splits import Split
 from ud_research.evaluation.metrics import evaluate, unannotated_metrics
+from ud_research.inference.conditions import predict
+from ud_research.inference.parser import Parser
 from ud_research.model.encoders import EncoderOptions, fine_tuning_rate
 from ud_research.model.network import Batch, Network
-from ud_research.pipeline.conditions import predict
-from ud_research.pipeline.parser import Parser
-from ud_research.training import ranks
-from ud_research.training.averaging import EVERY, WeightAverage
-from ud_research.training.finetuning_data import FinetuneOptions, FinetuningSteps
-from ud_research.training.fitting import Stage
+from ud_research.training.data.finetuning_data import FinetuneOptions, FinetuningSteps
+from ud_research.training.engine import ranks
+from ud_research.training.engine.averaging import EVERY, WeightAverage
+from ud_research.training.engine.fitting import Stage
 
 log = logging.getLogger(__name__)
 _CHOOSE_BY = ("LAS", "UAS", "UPOS", "Words")  # the first that the data has

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from ud_research.inference.labelling import splitter_targets, tagger_targets
+from ud_research.inputs.featurizer import Featurizer
+from ud_research.inputs.words import given_words
 from ud_research.model.labellers import Labeller
 from ud_research.model.layers import label_loss, stitch_tensors
-from ud_research.pipeline.inputs import Featurizer
-from ud_research.pipeline.labelling import splitter_targets, tagger_targets
-from ud_research.pipeline.words import given_words
-from ud_research.training.examples import Example
-from ud_research.training.fitting import Stage
-from ud_research.training.hardware import TrainerOptions
-from ud_research.training.passage_steps import Cut, PassageOptions, PassageSteps
+from ud_research.training.data.examples import Example
+from ud_research.training.data.passage_steps import Cut, PassageOptions, PassageSteps
+from ud_research.training.engine.fitting import Stage
+from ud_research.training.engine.hardware import TrainerOptions
 
 
 @dataclass
@@ -39,8 +39,8 @@ class LabellerSteps(PassageSteps):
 
     def build(self, cuts: list[Cut], random: np.random.Generator) -> tuple[Any, int]:
         passages, featurizer = self.passages(cuts), self.featurizer
-        text = featurizer.text(featurizer.view([passage.text for passage in passages]))
-        words = given_words(text.view, passages)
+        text = featurizer.text(featurizer.normalize([passage.text for passage in passages]))
+        words = given_words(text.normalized, passages)
         upos = [word.upos for passage in passages for sentence in passage.sentences for word in sentence]
         is_tagger = self._name == "tagger"
         labels = (

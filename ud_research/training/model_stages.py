@@ -9,26 +9,26 @@ import torch
 
 from ud_research.corpus.splits import Split
 from ud_research.files import replacing
+from ud_research.inference.labelling import SPLITTER_LABELS, tagger_labels
+from ud_research.inference.parser import Parser
+from ud_research.inputs.featurizer import Featurizer
 from ud_research.model.encoder_folder import save_pretrained
 from ud_research.model.encoders import Encoder, Readout, fine_tuning_rate, read_config
 from ud_research.model.labellers import LABELLERS, Labeller
 from ud_research.model.network import Network, NetworkOptions
 from ud_research.model.storage import write_model
-from ud_research.pipeline.inputs import Featurizer
-from ud_research.pipeline.labelling import SPLITTER_LABELS, tagger_labels
-from ud_research.pipeline.parser import Parser
-from ud_research.training import ranks
 from ud_research.training.config import RunConfig
+from ud_research.training.data.examples import examples
+from ud_research.training.data.finetuning_data import FinetuningSteps
+from ud_research.training.data.frozen_vectors import FrozenVectors
+from ud_research.training.data.vocabulary import learn_vocabulary, with_token_tags
 from ud_research.training.encoder_stages import EncoderStages
-from ud_research.training.examples import examples
+from ud_research.training.engine import ranks
+from ud_research.training.engine.fitting import fit
+from ud_research.training.engine.loggers import Tracker
 from ud_research.training.finetuning import Finetuning, check_raw
-from ud_research.training.finetuning_data import FinetuningSteps
-from ud_research.training.fitting import fit
-from ud_research.training.frozen_vectors import FrozenVectors
 from ud_research.training.labelling import LabellerSteps, Labelling
-from ud_research.training.loggers import Tracker
 from ud_research.training.run_folder import RunFolder
-from ud_research.training.vocabulary import learn_vocabulary, with_token_tags
 
 log = logging.getLogger(__name__)
 

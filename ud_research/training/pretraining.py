@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
+from ud_research.inputs.featurizer import Array
 from ud_research.model.layers import label_loss
 from ud_research.model.masked_lm import MaskedLM
-from ud_research.pipeline.inputs import Array
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.training.fitting import Stage
-from ud_research.training.hardware import TrainerOptions
-from ud_research.training.steps import Schedule, Steps
+from ud_research.training.data.steps import Schedule, Steps
+from ud_research.training.engine.fitting import Stage
+from ud_research.training.engine.hardware import TrainerOptions
 
 
 @dataclass

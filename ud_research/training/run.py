@@ -11,23 +11,23 @@ from ud_research.corpus.splits import Split, read_splits
 from ud_research.errors import InputError
 from ud_research.evaluation.predictions import score_split
 from ud_research.files import copy_folder, file_hash, read_json, write_json
+from ud_research.inference.conditions import predict_split
+from ud_research.inference.pipeline import check_given
+from ud_research.inference.saved import model_folder
+from ud_research.inputs.featurizer import Featurizer, Settings
+from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.loading import load_parser
 from ud_research.model.network import Network
 from ud_research.model.storage import WEIGHTS, read_model
-from ud_research.pipeline.analyser import check_given
-from ud_research.pipeline.conditions import predict_split
-from ud_research.pipeline.inputs import Featurizer, Settings
-from ud_research.pipeline.saved import model_folder
-from ud_research.pipeline.vocabulary import Vocabulary
-from ud_research.training import ranks
 from ud_research.training.config import RunConfig, flattened
-from ud_research.training.console import configure_console
+from ud_research.training.data.piece_report import piece_report
 from ud_research.training.encoder_stages import EncoderStages
-from ud_research.training.hardware import configure_cpu
-from ud_research.training.launching import launch
-from ud_research.training.loggers import Tracker, tracking
+from ud_research.training.engine import ranks
+from ud_research.training.engine.console import configure_console
+from ud_research.training.engine.hardware import configure_cpu
+from ud_research.training.engine.launching import launch
+from ud_research.training.engine.loggers import Tracker, tracking
 from ud_research.training.model_stages import ModelStages
-from ud_research.training.piece_report import piece_report
 from ud_research.training.run_folder import RunFolder, job_folder, new_folder
 from ud_research.training.speed import words_per_second
 
@@ -115,7 +115,7 @@ class _Run:
                 config.encoder.attention_layer is not None,
                 config.splitter.enabled,
             )
-            featurizer = Featurizer(self.start.tokenizer, Vocabulary(self.start.folds), settings)
+            featurizer = Featurizer(self.start.tokenizer, Vocabulary(self.start.character_map), settings)
         else:
             featurizer = self.start[1]
         ranks.on_first(lambda: copy_folder(featurizer.tokenizer.folder, self.folder.path / "tokenizer"))

@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 
 from ud_research.errors import InputError
 from ud_research.files import read_json, value_hash, write_json, write_text
-from ud_research.training import ranks
 from ud_research.training.config import RunConfig, identity
+from ud_research.training.engine import ranks
 from ud_research.version import __version__
 
 _PACKAGES = ("torch", "pytorch-lightning", "transformers", "tokenizers", "numpy", "hydra-core")

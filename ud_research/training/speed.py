@@ -3,7 +3,7 @@
 import time
 
 from ud_research.corpus.splits import Split
-from ud_research.pipeline.parser import Parser
+from ud_research.inference.parser import Parser
 
 
 def words_per_second(parser: Parser, split: Split) -> int:

@@ -13,14 +13,14 @@ from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.running_text import Paragraph
 from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
+from ud_research.inputs.featurizer import Featurizer, Settings
+from ud_research.inputs.vocabulary import Vocabulary
+from ud_research.inputs.windows import stitch
+from ud_research.inputs.words import given_words
 from ud_research.model.devices import check_device
 from ud_research.model.encoder_folder import find_encoder, read_reading
 from ud_research.model.encoders import Encoder, longest_input, quiet_transformers, read_config
 from ud_research.model.storage import read_model
-from ud_research.pipeline.inputs import Featurizer, Settings
-from ud_research.pipeline.vocabulary import Vocabulary
-from ud_research.pipeline.windows import stitch
-from ud_research.pipeline.words import given_words
 from ud_research.tokenization.borrowing import fetch_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer
 
@@ -43,7 +43,7 @@ class SentenceEncoder:
         quiet_transformers()
         self.source = find_encoder(source, fine_tuned=True)
         path = Path(self.source)
-        folds, self.reads_lemmas = read_reading(path)
+        character_map, self.reads_lemmas = read_reading(path)
         if (path / "model.json").is_file():
             network, featurizer = read_model(path)
             encoder = network.encoder
@@ -52,7 +52,7 @@ class SentenceEncoder:
             with tempfile.TemporaryDirectory() as folder:
                 fetch_tokenizer(self.source, None, Path(folder))
                 settings = Settings(min(_LONGEST, longest_input(config)), 0, 0.0, 0.0)
-                featurizer = Featurizer(PieceTokenizer(Path(folder)), Vocabulary(dict(folds)), settings)
+                featurizer = Featurizer(PieceTokenizer(Path(folder)), Vocabulary(dict(character_map)), settings)
         self._model, self._featurizer, self._device = encoder.model.to(device).eval(), featurizer.on(device), device
 
     def layers(self, wanted: Sequence[int] | None) -> list[int]:
@@ -69,7 +69,7 @@ class SentenceEncoder:
         featurizer, passages = self._featurizer, [Paragraph([sentence], [sentence.text]) for sentence in read]
         if cls and not featurizer.tokenizer.prefix:
             raise InputError("This encoder puts no [CLS] or the like before a sentence.")
-        text = featurizer.text(featurizer.view([passage.text for passage in passages]))
+        text = featurizer.text(featurizer.normalize([passage.text for passage in passages]))
         inputs, outputs = featurizer.pieces(text), []
         for ids, mask in inputs.groups:
             tensors = {"input_ids": ids, "attention_mask": mask}
@@ -77,10 +77,10 @@ class SentenceEncoder:
                 **{name: torch.from_numpy(x).to(self._device) for name, x in tensors.items()}, output_hidden_states=True
             )
             outputs.append(torch.cat([output.hidden_states[layer] for layer in layers], -1).cpu().numpy())
-        pieces, edges = stitch(outputs, inputs.keep), text.pieces.edges
-        words = given_words(text.view, passages)
+        pieces, offsets = stitch(outputs, inputs.keep), text.pieces.offsets
+        words = given_words(text.normalized, passages)
         word_vectors = _means(pieces, text.pieces.first[words.first], text.pieces.last[words.last] + 1)
-        whole = stitch(outputs, inputs.keep[edges[:-1]] - 1) if cls else _means(pieces, edges[:-1], edges[1:])
+        whole = stitch(outputs, inputs.keep[offsets[:-1]] - 1) if cls else _means(pieces, offsets[:-1], offsets[1:])
         return Encoded(*(x.reshape(len(x), len(layers), -1) for x in (word_vectors, whole)))
 
 

@@ -17,7 +17,7 @@ from ud_research.corpus.sentence import Sentence, Word, space_after
 from ud_research.corpus.spacing import with_item
 from ud_research.errors import InputError
 from ud_research.files import replacing
-from ud_research.pipeline.batching import batched
+from ud_research.inference.batching import batched
 from ud_research.vectors.encoding import SentenceEncoder
 from ud_research.vectors.store import METADATA, SENTENCES, WORD_COLUMNS, WORDS, layer_column
 

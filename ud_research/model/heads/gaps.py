@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from torch import Tensor, nn
 
+from ud_research.inference.boundaries import KINDS
 from ud_research.model.layers import FeatureSum, label_loss
-from ud_research.pipeline.boundaries import KINDS
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ud_research.pipeline.boundaries import IGNORE
+from ud_research.inference.boundaries import IGNORE
 
 
 class StartHead(nn.Sequential):

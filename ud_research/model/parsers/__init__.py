@@ -19,9 +19,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ud_research.corpus.sentence import Word
-from ud_research.pipeline.inputs import Featurizer, Text
-from ud_research.pipeline.parsers import decoder
-from ud_research.pipeline.words import Words
+from ud_research.inference.parsers import decoder
+from ud_research.inputs.featurizer import Featurizer, Text
+from ud_research.inputs.words import Words
 
 KINDS = [module.name for module in iter_modules(__path__)]
 
@@ -45,7 +45,7 @@ class Gold(NamedTuple):
     text: Text
     words: Words
     annotated: list[Word]
-    edges: NDArray[np.int64]  # of the sentences
+    offsets: NDArray[np.int64]  # of the sentences
     heads: NDArray[np.int64]  # within the sentence, or IGNORE
     head_rows: NDArray[np.int64]  # within the batch; a word's own row if it is a root or has no head
     relations: NDArray[np.int64]  # IGNORE for a root

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ud_research.inference.boundaries import IGNORE
+from ud_research.inference.parsers.biaffine import ATTENTION_REACH
+from ud_research.inputs.featurizer import Array
+from ud_research.inputs.vocabulary import Vocabulary
+from ud_research.inputs.windows import plan_windows
+from ud_research.inputs.words import UNKNOWN
 from ud_research.model.layers import Dropout, label_loss
 from ud_research.model.parsers import Gold, ParserOptions, Sizes
-from ud_research.pipeline.boundaries import IGNORE
-from ud_research.pipeline.inputs import Array
-from ud_research.pipeline.parsers.biaffine import ATTENTION_REACH
-from ud_research.pipeline.vocabulary import Vocabulary
-from ud_research.pipeline.windows import plan_windows
-from ud_research.pipeline.words import UNKNOWN
 
 _DISTANCES = (1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 45, 70)  # where each bucket starts
 _FARTHEST = _DISTANCES[-1]
@@ -100,10 +100,10 @@ def parts(options: Options, sizes: Sizes, vocabulary: Vocabulary) -> dict[str, n
 def targets(options: Options, gold: Gold) -> tuple[Any, ...]:
     """A word chooses among all words of its passage, or of its sentence if the model is told them."""
     words, groups = gold.words, []
-    sentence = np.repeat(gold.edges[:-1], np.diff(gold.edges))
-    for group in plan_windows(words.edges, gold.featurizer.call_size).groups:
+    sentence = np.repeat(gold.offsets[:-1], np.diff(gold.offsets))
+    for group in plan_windows(words.offsets, gold.featurizer.call_size).groups:
         rows, mask = group.items, group.mask
-        hidden = (words.starts[rows] == UNKNOWN).any(axis=1)[:, None, None]
+        hidden = (words.opens_sentence[rows] == UNKNOWN).any(axis=1)[:, None, None]
         together = hidden | (sentence[rows][:, :, None] == sentence[rows][:, None, :])
         allowed = together & mask[:, None, :] & ~np.eye(rows.shape[1], dtype=np.bool_)
         heads = np.where(gold.heads[rows] > 0, gold.head_rows[rows] - rows[:, :1] + 1, gold.heads[rows])

@@ -13,12 +13,12 @@ import torch
 from torch import Tensor, nn
 
 from ud_research.corpus.sentence import Word
+from ud_research.inference.boundaries import IGNORE
+from ud_research.inference.parsers.goeswith import CONTINUATION, NO_ARC
+from ud_research.inference.piece_rows import cut_nodes, make_rows, row_width
+from ud_research.inputs.vocabulary import ROOT, Vocabulary
 from ud_research.model.layers import Dropout, label_loss
 from ud_research.model.parsers import Gold, ParserOptions, Sizes
-from ud_research.pipeline.boundaries import IGNORE
-from ud_research.pipeline.parsers.goeswith import CONTINUATION, NO_ARC
-from ud_research.pipeline.piece_rows import cut_nodes, make_rows, row_width
-from ud_research.pipeline.vocabulary import ROOT, Vocabulary
 
 
 @dataclass
@@ -46,7 +46,7 @@ def parts(options: Options, sizes: Sizes, vocabulary: Vocabulary) -> dict[str, n
 
 def targets(options: Options, gold: Gold) -> tuple[Any, ...]:
     featurizer = gold.featurizer
-    nodes = cut_nodes(featurizer, gold.text.view, gold.words, np.zeros(len(gold.heads), np.bool_))
+    nodes = cut_nodes(featurizer, gold.text.normalized, gold.words, np.zeros(len(gold.heads), np.bool_))
     first_node = np.flatnonzero(nodes.opens_chunk)
     numbers = {label: number for number, label in enumerate(featurizer.vocabulary.parser_labels)}
     own = np.where(gold.heads == IGNORE, IGNORE, [numbers.get(_label(word), IGNORE) for word in gold.annotated])
@@ -54,12 +54,12 @@ def targets(options: Options, gold: Gold) -> tuple[Any, ...]:
     head = first_node[np.where(nodes.opens_chunk, gold.head_rows[nodes.word], nodes.word)]
     ids = np.where(gold.random.random(len(label)) < options.mask_rate, featurizer.tokenizer.unknown, nodes.ids)
 
-    edges = np.searchsorted(nodes.word, gold.edges)
-    lengths = np.diff(edges)
+    offsets = np.searchsorted(nodes.word, gold.offsets)
+    lengths = np.diff(offsets)
     share = min(1.0, options.max_positions / (lengths * (np.minimum(lengths, row_width(featurizer)) + 3)).sum())
     chosen = gold.random.permutation(len(ids))[: max(1, round(share * len(ids)))]
     groups = []
-    for rows in make_rows(featurizer, ids, edges, chosen):
+    for rows in make_rows(featurizer, ids, offsets, chosen):
         used = np.flatnonzero(rows.node >= 0)
         node, is_arc = rows.node.flat[used], (head[rows.node] == rows.head[:, None]).flat[used]
         groups.append((rows.ids, rows.mask, used, np.where(is_arc | (label[node] == IGNORE), label[node], NO_ARC)))

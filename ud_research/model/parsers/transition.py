@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ud_research.decoding.transitions import ACTIONS, SLOTS, Configurations, oracle
+from ud_research.inference.boundaries import IGNORE
+from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.model.layers import Dropout, label_loss
 from ud_research.model.parsers import Gold, ParserOptions, Sizes
 from ud_research.model.parsers.biaffine import RelationHead
-from ud_research.pipeline.boundaries import IGNORE
-from ud_research.pipeline.vocabulary import Vocabulary
 
 
 @dataclass
@@ -50,8 +50,8 @@ def parts(options: Options, sizes: Sizes, vocabulary: Vocabulary) -> dict[str, n
 
 def targets(options: Options, gold: Gold) -> tuple[Any, ...]:
     """The oracle's path through each sentence that has all its heads."""
-    lengths = np.diff(gold.edges)
-    is_whole = np.logical_and.reduceat(gold.heads != IGNORE, gold.edges[:-1])
+    lengths = np.diff(gold.offsets)
+    is_whole = np.logical_and.reduceat(gold.heads != IGNORE, gold.offsets[:-1])
     rows = np.flatnonzero(np.repeat(is_whole, lengths))
     heads = np.where(gold.heads[rows] > 0, np.searchsorted(rows, gold.head_rows[rows]), -1)
     slots, actions = oracle(np.cumsum([0, *lengths[is_whole]]), heads)

@@ -9,11 +9,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ud_research.inference.parsers.upos import tag_windows
+from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.model.layers import stitch_tensors
 from ud_research.model.parsers import Gold, ParserOptions, Sizes, biaffine
 from ud_research.model.word_layer import WordLayer, WordOptions
-from ud_research.pipeline.parsers.upos import tag_windows
-from ud_research.pipeline.vocabulary import Vocabulary
 
 
 @dataclass
@@ -50,8 +50,8 @@ def parts(options: Options, sizes: Sizes, vocabulary: Vocabulary) -> dict[str, n
 
 
 def targets(options: Options, gold: Gold) -> tuple[Any, ...]:
-    by_sentence = replace(gold.words, edges=gold.edges)
-    windows = tag_windows(gold.featurizer, [word.upos for word in gold.annotated], gold.edges)
+    by_sentence = replace(gold.words, offsets=gold.offsets)
+    windows = tag_windows(gold.featurizer, [word.upos for word in gold.annotated], gold.offsets)
     return windows, biaffine.targets(options.for_arcs(), gold._replace(words=by_sentence))
 
 

@@ -1,0 +1,182 @@
+"""The object that `ud_research.load` returns."""
+
+import io
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import count, islice
+
+from ud_research.corpus.form_checks import with_checked_forms
+from ud_research.corpus.reading import read_lines
+from ud_research.corpus.running_text import Paragraph, paragraphs
+from ud_research.corpus.sentence import TAG_COLUMNS, Sentence
+from ud_research.errors import InputError
+from ud_research.inference.assembly import annotated_copies, new_sentences
+from ud_research.inference.batching import batched, in_parallel
+from ud_research.inference.boundaries import spaced_words
+from ud_research.inference.document import Document
+from ud_research.inference.passages import BLOCK, Passage, read_passages
+from ud_research.inference.pipeline import Analyser, check_given
+from ud_research.inference.state import Scorer
+from ud_research.inputs.featurizer import Featurizer
+from ud_research.inputs.words import given_words
+
+INPUT_KINDS = ("text", "sentences", "tokens", "conllu")
+KEEPABLE = (*TAG_COLUMNS, "deps")
+BATCH = 8_000  # characters
+_GIVEN_AT_ONCE = 5_000  # sentences of CoNLL-U input held in memory
+_NEW_PARAGRAPH = "# newpar"
+_END = Passage("", 0, False)  # closes each text of `pipe`
+
+
+class Parser:
+    """Parses `text` (running text), `sentences` (one a line), `tokens` (one sentence a line, with
+    spaces between words) or `conllu` (whose columns named in `keep` are kept and used)."""
+
+    def __init__(
+        self,
+        featurizer: Featurizer,
+        scorer: Scorer,
+        threads: int = 1,
+        words: Collection[str] = (),
+        confidence: bool = False,
+    ) -> None:
+        self._featurizer, self._threads = featurizer, threads
+        self._analyser = Analyser(featurizer, scorer, words, confidence)
+
+    def __call__(self, text: str, input: str = "text", keep: Collection[str] = ()) -> Document:
+        (document,) = self.pipe([text], input, keep)
+        return document
+
+    def pipe(self, texts: Iterable[str], input: str = "text", keep: Collection[str] = ()) -> Iterator[Document]:
+        """One document for each text. Texts are read as needed, and short ones share a batch."""
+        check_options(input, keep)
+        if isinstance(texts, str):
+            raise TypeError("pipe takes several texts. For one, call the parser itself.")
+        if input == "conllu":
+            for text in map(_checked, texts):
+                yield Document(list(self.annotate(read_given(io.StringIO(text, newline=None), "CoNLL-U"), keep)))
+            return
+        passages = (
+            p for text in map(_checked, texts) for part in (self._passages([text], input), [_END]) for p in part
+        )
+        sentences: list[Sentence] = []
+        for parsed in self._parse_all(passages, input):
+            sentences += parsed
+            if not parsed:
+                yield Document(list(_numbered(sentences, 1)))
+                sentences = []
+
+    def stream(
+        self, chunks: Iterable[str], input: str = "text", first_id: int = 1, source: str | None = None
+    ) -> Iterator[Sentence]:
+        """The sentences of one text of any length, which comes in chunks cut anywhere.
+
+        With `source`, each gets that name and its first line's number as a comment.
+        """
+        check_options(input, ())
+        if input == "conllu":
+            raise InputError("stream takes plain text. For CoNLL-U, pass sentences to annotate.")
+        parsed = self._parse_all(self._passages(chunks, input), input, source)
+        return _numbered((sentence for sentences in parsed for sentence in sentences), first_id)
+
+    def annotate(self, sentences: Iterable[Sentence], keep: Collection[str] = ()) -> Iterator[Sentence]:
+        """Copies of `sentences` with the same words, comments and MISC, and the other columns predicted."""
+        check_options("conllu", keep)
+        if isinstance(sentences, str):
+            raise TypeError('annotate takes sentences. For a string of CoNLL-U, call the parser with input="conllu".')
+        rest = iter(sentences)
+        held = iter(lambda: list(islice(rest, _GIVEN_AT_ONCE)), [])
+        return self.annotate_paragraphs(
+            (paragraph for some in held for paragraph in paragraphs(check_given(some))), keep
+        )
+
+    def annotate_paragraphs(self, given: Iterable[Paragraph], keep: Collection[str] = ()) -> Iterator[Sentence]:
+        blocks = (block for paragraph in given for block in _blocks(paragraph))
+        batches = batched(blocks, lambda block: sum(map(len, block.texts)), BATCH)
+        return in_parallel(partial(self._annotate, keep=keep), batches, self._threads)
+
+    def _annotate(self, batch: list[Paragraph], keep: Collection[str]) -> list[Sentence]:
+        normalized = self._featurizer.normalize([paragraph.text for paragraph in batch])
+        words = given_words(normalized, batch)
+        typed = [word for paragraph in batch for sentence in paragraph.sentences for word in sentence]
+        words.tags = {column: [getattr(word, column) for word in typed] for column in keep if column != "deps"}
+        *_, annotation = self._analyser(normalized, words, [word.form for word in typed], find_sentences=False)
+        return annotated_copies(batch, annotation, "deps" in keep)
+
+    def _passages(self, chunks: Iterable[str], input: str) -> Iterator[Passage]:
+        return read_passages(chunks, input != "text", self._find_starts)
+
+    def _find_starts(self, text: str) -> tuple[list[int], list[int]]:
+        (sentences,) = self._parse([Passage(text, 0, False)], "text")
+        tokens = [[words[0].start or 0 for _, words in sentence.tokens()] for sentence in sentences]
+        return [starts[0] for starts in tokens], [start for starts in tokens for start in starts]
+
+    def _parse_all(
+        self, passages: Iterable[Passage], input: str, source: str | None = None
+    ) -> Iterator[list[Sentence]]:
+        batches = batched(passages, lambda passage: len(passage.text) + 1, BATCH)
+        return in_parallel(partial(self._parse, input=input, source=source), batches, self._threads)
+
+    def _parse(self, batch: Sequence[Passage], input: str, source: str | None = None) -> list[list[Sentence]]:
+        """The sentences of each passage. An empty passage has none."""
+        passages = [passage for passage in batch if passage.text]
+        if not passages:
+            return [[] for _ in batch]
+        normalized = self._featurizer.normalize(
+            [passage.text for passage in passages], spaces_are_breaks=input == "tokens"
+        )
+        given = spaced_words(normalized) if input == "tokens" else None
+        words, forms, annotation = self._analyser(normalized, given, None, find_sentences=input == "text")
+        parsed = new_sentences(normalized, words, forms, annotation, [passage.offset for passage in passages])
+        for passage, sentences in zip(passages, parsed, strict=True):
+            sentences[0].comments[:0] = [_NEW_PARAGRAPH] * passage.opens_paragraph
+            for sentence in sentences if source else ():
+                line = passage.line + passage.text.count("\n", 0, (sentence.words[0].start or 0) - passage.offset)
+                sentence.comments.insert(-1, source_comment(f"{source}:{line}"))
+        remaining = iter(parsed)
+        return [next(remaining) if passage.text else [] for passage in batch]
+
+
+def read_given(lines: Iterable[str], name: str, first_id: int = 1) -> Iterator[Sentence]:
+    """CoNLL-U whose trees are about to be replaced. A sentence without `sent_id` or `# text` gets one."""
+    for number, sentence in enumerate(with_checked_forms(read_lines(lines, name, check_trees=False), name), first_id):
+        if sentence.comment("sent_id") is None:
+            sentence.comments.append(f"# sent_id = {number}")
+        if sentence.comment("text") is None:
+            sentence.comments.append(f"# text = {sentence.text}")
+        yield sentence
+
+
+def check_options(input: str, keep: Collection[str]) -> None:
+    if input not in INPUT_KINDS:
+        raise InputError(f"Unknown input kind {input!r}: choose from {', '.join(INPUT_KINDS)}.")
+    if keep and input != "conllu":
+        raise InputError("Columns can only be kept when the input kind is conllu.")
+    if set(keep) - set(KEEPABLE):
+        raise InputError(f"Cannot keep {keep!r}: give a list of columns from {', '.join(KEEPABLE)}.")
+
+
+def source_comment(place: str) -> str:
+    return "# source = " + " ".join(place.splitlines())
+
+
+def _checked(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
+    return text
+
+
+def _numbered(sentences: Iterable[Sentence], first_id: int) -> Iterator[Sentence]:
+    for sentence, number in zip(sentences, count(first_id), strict=False):
+        sentence.comments.insert(int(sentence.comments[0] == _NEW_PARAGRAPH), f"# sent_id = {number}")
+        yield sentence
+
+
+def _blocks(paragraph: Paragraph) -> Iterator[Paragraph]:
+    """A long paragraph is cut between sentences."""
+    first = length = 0
+    for end, text in enumerate(paragraph.texts, 1):
+        length += len(text)
+        if length >= BLOCK or end == len(paragraph.texts):
+            yield Paragraph(paragraph.sentences[first:end], paragraph.texts[first:end])
+            first, length = end, 0

@@ -1,0 +1,175 @@
+"""Punctuated text for a model whose treebank has no punctuation, as Classical Chinese has none.
+
+The model reads the text without its marks. They count as evidence of sentence boundaries, and
+come back afterwards as PUNCT words.
+"""
+
+import unicodedata
+from bisect import bisect_left
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from ud_research.inference.boundaries import NOTHING, TOKEN
+from ud_research.inference.state import Annotation
+from ud_research.inputs.vocabulary import ROOT
+from ud_research.inputs.words import UNKNOWN, YES, Words, words_between
+from ud_research.tokenization.normalization import NormalizedText
+
+MARK = regex.compile(r"(?:…+|—+|[\p{P}\p{Sm}○●◎◇◆△▲▽▼☆★])\p{M}*")
+# These are matched against NFKC, which covers the wide, narrow, small and vertical forms.
+_FINAL = regex.compile(r"[。?!]|(?<!\.)\.(?!\.)")
+_PAUSE = regex.compile(r"[,;:]")
+_LIST_COMMA = "、"
+_OPENING = regex.compile(r"[\p{Ps}\p{Pi}]")
+# Log odds added to a sentence start: after a pause, where punctuated text has no mark, and after 、 in a passage
+# without other pauses. There it may be the comma of a Japanese edition, or may part the items of a list.
+_AFTER_PAUSE, _UNMARKED, _AFTER_LIST_COMMA = 9.0, -10.0, 4.0
+_SPACED = 0.7  # in a passage with a space after more than this share of its words, spaces are no pauses
+_PUNCTUATED = 0.05  # a passage is punctuated if it has a pause or a stop after this share of its words
+
+
+class HiddenMarks:
+    """`normalized` is the full view less its marks. With `given` words, only whole words are hidden.
+
+    Otherwise the words that `forced` holds together stay whole, and `self.forced` is the same for `normalized`.
+    """
+
+    def __init__(self, full: NormalizedText, given: Words | None, forced: NDArray[np.int64], hide_spaces: bool) -> None:
+        self._full = full
+        is_free = bool(given) | ((forced != NOTHING) & (np.roll(forced, 1) != NOTHING))
+        is_mark = np.zeros(len(full.text), np.bool_)
+        for match in MARK.finditer(full.text):
+            is_mark[match.start() : match.end()] = is_free[match.start() : match.end()].all()
+        units = full.spans[:, 0]  # a passage or a given sentence of nothing but marks keeps them
+        if given:
+            others = np.cumsum(~is_mark)
+            single = given.opens_token & np.append(given.opens_token[1:], True)
+            for index in np.flatnonzero((others[given.last] > others[given.first - 1]) | ~single).tolist():
+                is_mark[given.first[index] : given.last[index] + 1] = False
+            units = given.first[given.opens_sentence == YES]
+        unit = np.maximum(np.searchsorted(units, np.arange(len(is_mark)), side="right") - 1, 0)
+        self._is_mark = is_mark & (np.bincount(unit, full.visible & ~is_mark)[unit] > 0)
+        hidden = self._is_mark | (hide_spaces & is_free & (full.codes == ord(" ")))
+        self._kept = np.flatnonzero(~hidden)
+        self.normalized = full.only(self._kept)
+        self._breaks = np.diff(self._kept, append=0) > 1  # [character]: something is hidden after it
+        self.forced = np.where(self._breaks, TOKEN, forced[self._kept])
+
+    def others(self, words: Words) -> list[int]:
+        """Which words of the full view are not marks."""
+        return np.flatnonzero(~self._is_mark[words.first]).tolist()
+
+    def without(self, words: Words) -> Words:
+        """Words of the full view, as words of `normalized`."""
+        kept = np.array(self.others(words))
+        first, last = np.searchsorted(self._kept, [words.first[kept], words.last[kept]])
+        expanded = {int(np.searchsorted(kept, index)): form for index, form in words.expanded.items()}
+        result = words_between(self.normalized, first, last, words.opens_token[kept], expanded)
+        result.opens_sentence = words.opens_sentence[kept]
+        result.opens_sentence[np.searchsorted(kept, np.flatnonzero(words.opens_sentence == YES))] = YES
+        result.spaces_known = words.spaces_known[kept]
+        result.tags = {column: [values[index] for index in kept.tolist()] for column, values in words.tags.items()}
+        return result
+
+    def with_marks(self, words: Words) -> Words:
+        """Words of `normalized`, as words of the full view, with a word for each mark."""
+        spans = [match.span() for match in MARK.finditer(self._full.text) if self._is_mark[match.start()]]
+        starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
+        order = np.argsort(np.append(self._kept[words.first], starts), kind="stable")
+        places = np.argsort(order)
+        return words_between(
+            self._full,
+            np.append(self._kept[words.first], starts)[order],
+            np.append(self._kept[words.last], ends - 1)[order],
+            np.append(words.opens_token, np.ones(len(spans), np.bool_))[order],
+            {int(places[index]): form for index, form in words.expanded.items()},
+        )
+
+    def start_evidence(self, words: Words) -> NDArray[np.float32]:
+        """Log odds to add for each word of `normalized`. They are all 0 in a passage without marks."""
+        marked = self._breaks[words.first - 1] & (words.opens_sentence == UNKNOWN)
+        first = words.first[marked]
+        gaps = zip((self._kept[first - 1] + 1).tolist(), self._kept[first].tolist(), strict=True)
+        kinds = np.zeros((len(marked), 4), np.bool_)
+        kinds[marked] = np.reshape([_gap_kinds(self._full.text[start:end]) for start, end in gaps], (-1, 4))
+        final, pause, list_comma, space = kinds.T
+        lengths = np.diff(words.offsets)
+
+        def share(chosen: NDArray[np.bool_]) -> NDArray[np.float64]:
+            """For each word, of the words of its passage."""
+            return np.repeat(np.add.reduceat(chosen.astype(int), words.offsets[:-1]) / lengths, lengths)
+
+        list_comma = list_comma & (share(pause) == 0)
+        pause = pause | (space & (share(space) <= _SPACED))
+        evidence = np.select([final, pause, list_comma], [np.inf, _AFTER_PAUSE, _AFTER_LIST_COMMA]).astype(np.float32)
+        evidence[(share(evidence > 0) >= _PUNCTUATED) & ~marked] = _UNMARKED
+        return evidence
+
+    def restored(self, words: Words, forms: list[str], annotation: Annotation) -> Annotation:
+        """The annotation of all `words` of the full view, given that of those that are not marks."""
+        others = self.others(words)
+        is_mark = [bool(MARK.fullmatch(form)) for form in forms]  # also those that the model had to read
+        opening = [bool(_OPENING.match(form)) for form in forms]
+        for first, end in pairwise(words.offsets.tolist()):
+            for quote in "\"'":  # every other straight one opens
+                for index in [index for index in range(first, end) if forms[index] == quote][::2]:
+                    opening[index] = True
+        is_start = words.opens_sentence == YES
+        for place in np.flatnonzero(annotation.is_start).tolist():
+            index, first_mark = others[place], others[place - 1] + 1 if place else 0
+            if not is_start[first_mark : index + 1].any():
+                while index > first_mark and opening[index - 1]:  # these belong to the sentence that follows
+                    index -= 1
+                is_start[index] = True
+
+        def column(name: str, of_marks: list[str]) -> list[str]:
+            values = [
+                new if old == "_" else old for old, new in zip(words.tags.get(name, of_marks), of_marks, strict=True)
+            ]
+            for index, value in zip(others, getattr(annotation, name), strict=True):
+                if not is_mark[index]:
+                    values[index] = value
+            return values
+
+        def spread(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:
+            result = np.ones(len(forms))
+            result[others] = probabilities
+            return np.where(is_mark, 1.0, result)
+
+        blank, has_trees = ["_"] * len(forms), annotation.head[0] is not None
+        heads = _heads(others, is_start, opening, annotation) if has_trees else [None] * len(forms)
+        return Annotation(
+            is_start,
+            column("lemma", blank if annotation.lemma[0] == "_" else forms),
+            column("upos", ["PUNCT"] * len(forms)),
+            column("xpos", blank),
+            column("feats", blank),
+            heads,
+            column("deprel", ["punct" if head else ROOT for head in heads] if has_trees else blank),
+            annotation.confidence and {name: spread(values) for name, values in annotation.confidence.items()},
+        )
+
+
+@lru_cache(maxsize=1024)
+def _gap_kinds(gap: str) -> tuple[bool, bool, bool, bool]:
+    plain = unicodedata.normalize("NFKC", gap)
+    return bool(_FINAL.search(plain)), bool(_PAUSE.search(plain)), _LIST_COMMA in plain, " " in plain
+
+
+def _heads(others: list[int], is_start: NDArray[np.bool_], opening: list[bool], annotation: Annotation) -> list[int]:
+    """A mark hangs from the root at either end of its sentence, and from the word beside it elsewhere."""
+    heads = []
+    for start, end in pairwise([*np.flatnonzero(is_start).tolist(), len(is_start)]):
+        low, high = bisect_left(others, start), bisect_left(others, end)
+        ids = [0, *(index - start + 1 for index in others[low:high])]
+        head_of = {number: ids[head or 0] for number, head in zip(ids[1:], annotation.head[low:high], strict=True)}
+        root = next(number for number, head in head_of.items() if head == 0)
+        for number in range(1, end - start + 1):
+            place = bisect_left(ids, number)
+            beside = ids[place - 1 + opening[start + number - 1]] if 1 < place < len(ids) else root
+            heads.append(head_of.get(number, beside))
+    return heads

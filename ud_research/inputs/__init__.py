@@ -1,0 +1,1 @@
+"""The NumPy arrays that the network takes, the same in training and in parsing."""

@@ -1,0 +1,86 @@
+"""Hashed features of characters and words. Saved models depend on these exact hashes."""
+
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from ud_research.tokenization.normalization import NormalizedText
+from ud_research.tokenization.pieces import Pieces
+
+_BITS = 22
+_NONE = 0  # the hash of a feature that a word does not have
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+# Character n-grams around the gap after a character, as (offset of the first, length).
+_NGRAMS = ((-1, 1), (0, 1), (1, 1), (2, 1), (-1, 2), (0, 2), (1, 2), (-2, 3), (-1, 3), (0, 3), (1, 3), (-3, 4), (-1, 4))
+_AFFIXES = (1, 2, 3, -1, -2, -3, -4)
+_SHAPE = regex.compile(
+    r"(?P<a>\p{Ll}+)|(?P<U>\p{Lu}{2,})|(?P<A>\p{Lu})|(?P<n>\p{N})|(?P<H>\p{Han})|(?P<h>\p{Hiragana}+)"
+    r"|(?P<k>[\p{Katakana}ー]+)|(?P<o>[\p{L}\p{M}]+)"
+)
+WORD_FEATURES = 2 + len(_AFFIXES)
+
+
+class FeatureTable:
+    """Numbers the hashes that training saw, from 1. All others get row 0, which is a zero vector."""
+
+    def __init__(self, hashes: Sequence[int] = ()) -> None:
+        self.hashes = list(hashes)
+        self._rows = np.zeros(1 << _BITS, np.int32)
+        self._rows[self.hashes] = np.arange(1, len(self.hashes) + 1)
+
+    def __len__(self) -> int:
+        return len(self.hashes) + 1
+
+    def __call__(self, hashes: NDArray[np.int64]) -> NDArray[np.int64]:
+        return self._rows[hashes].astype(np.int64)
+
+    def extended(self, counts: NDArray[np.int64], min_count: int, limit: int) -> "FeatureTable":
+        """This table plus the most frequent new hashes, up to `limit` of them."""
+        new = np.flatnonzero((counts >= min_count) & (self._rows == 0))
+        new = new[new != _NONE]
+        return FeatureTable(self.hashes + new[np.argsort(-counts[new], kind="stable")[:limit]].tolist())
+
+
+def count_hashes(hashes: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.bincount(hashes.ravel(), minlength=1 << _BITS)
+
+
+def gap_hashes(normalized: NormalizedText, pieces: Pieces, characters: NDArray[np.int64]) -> NDArray[np.int64]:
+    """`[character, feature]`, about the gap after each of `characters`."""
+    codes, classes = normalized.codes.astype(np.uint64), normalized.classes.astype(np.uint64)
+    grams = [codes]
+    for extra in range(1, 4):
+        grams.append(grams[-1][:-1] * _MULTIPLIER + codes[extra:])
+    columns: list[NDArray[Any]] = [grams[length - 1][characters + offset] for offset, length in _NGRAMS]
+    ends_piece = (pieces.ends[pieces.last[characters]] <= characters + 1).astype(np.uint64)
+    near = (ends_piece << 4 | classes[characters]) << 4 | classes[characters + 1]
+    columns += [near, (near << 4 | classes[characters - 1]) << 4 | classes[characters + 2]]
+    keys = np.stack(columns, axis=1) * _MULTIPLIER + np.arange(len(columns), dtype=np.uint64)
+    return ((keys ^ keys >> 29) * _MULTIPLIER >> 64 - _BITS).astype(np.int64)
+
+
+def word_hashes(forms: Sequence[str]) -> NDArray[np.int64]:
+    """`[word, feature]`: the lower-case form, its shape, its prefixes and its suffixes."""
+    return np.frombuffer(b"".join(map(form_hashes, forms)), np.int64).reshape(-1, WORD_FEATURES)
+
+
+def tag_hashes(column: str, values: Sequence[str]) -> NDArray[np.int64]:
+    """`[word]`, for a column that the user gives."""
+    hashes = {value: _NONE if value == "_" else _hash(f"{column} {value}") for value in set(values)}
+    return np.array([hashes[value] for value in values], np.int64)
+
+
+def _hash(feature: str) -> int:
+    return zlib.crc32(feature.encode("utf-8", "replace")) >> 32 - _BITS
+
+
+@lru_cache(maxsize=1 << 16)
+def form_hashes(form: str) -> bytes:
+    lower, shape = form.lower(), _SHAPE.sub(lambda match: match.lastgroup or "", form[:30])
+    affixes = [_hash(f"{n} {lower[:n] if n > 0 else lower[n:]}") if abs(n) < len(lower) else _NONE for n in _AFFIXES]
+    return np.array([_hash(f"form {lower}"), _hash(f"shape {shape[:6]}"), *affixes], np.int64).tobytes()

@@ -1,0 +1,1 @@
+"""Result tables for papers: their plan, their stored results and their formats."""

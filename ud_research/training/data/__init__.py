@@ -1,0 +1,1 @@
+"""The text and the batches that training reads."""

@@ -1,0 +1,95 @@
+"""Batches of annotated text: runs of whole sentences, cut anew in every epoch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ud_research.corpus.running_text import Paragraph
+from ud_research.inputs.featurizer import Featurizer
+from ud_research.inputs.words import YES
+from ud_research.training.data.examples import Example, featurized
+from ud_research.training.data.steps import Schedule, Steps
+from ud_research.training.engine.hardware import TrainerOptions
+
+Cut = tuple[int, int]  # a passage's first sentence and the one after its last, over all training data
+
+
+@dataclass
+class PassageOptions(Schedule):
+    passage_words: int = 64  # a passage takes sentences until it has between half this many words and all
+    lone_sentences: float = 0.15  # share of passages that are one sentence
+    mask_rate: float = 0.15  # share of pieces that are hidden
+
+
+def default_epochs(words: int) -> int:
+    """Ten times the data gets about three times the work."""
+    return int(np.clip(round(45 * (50_000 / words) ** 0.5), 3, 150))
+
+
+class PassageSteps(Steps):
+    def __init__(
+        self,
+        data: Sequence[Example],
+        featurizer: Featurizer,
+        options: PassageOptions,
+        seed: int,
+        trainer: TrainerOptions,
+    ) -> None:
+        self.featurizer, self._passage_options = (
+            replace(featurizer, call_size=max(2048, 2 * options.batch_pieces)),
+            options,
+        )
+        self._sentences = [sentence for example in data for sentence in example.paragraph.sentences]
+        self._texts = [text for example in data for text in example.paragraph.texts]
+        sizes = [len(example.paragraph.texts) for example in data]
+        self.has_feats = np.repeat([example.has_feats for example in data], sizes)
+        self._paragraph_end = np.repeat(np.cumsum(sizes), sizes)
+        self._words_before = np.cumsum([0, *map(len, self._sentences)])
+        lengths = [
+            np.diff(text.pieces.first[words.first[words.opens_sentence == YES]], append=len(text.pieces.ids))
+            for text, words, _ in featurized(featurizer, [example.paragraph for example in data])
+        ]
+        self._pieces_before = np.cumsum(np.concatenate([[0], *lengths]))
+        steps_per_epoch = min(len(self._sentences), -(-int(self._pieces_before[-1]) // options.batch_pieces))
+        if options.batch_sentences:
+            steps_per_epoch = -(-len(self._sentences) // options.batch_sentences)
+        self.words_per_step = self._words_before[-1] / steps_per_epoch
+        super().__init__(
+            options, options.epochs or default_epochs(self._words_before[-1]), steps_per_epoch, seed, trainer
+        )
+
+    def plan(self, random: np.random.Generator) -> list[list[Cut]]:
+        """Every sentence once, in batches of about equal pieces whose passages are of like length."""
+        options, count = self._passage_options, len(self._sentences)
+        wanted = (
+            random.uniform(0.5, 1, count) * options.passage_words * (random.random(count) >= options.lone_sentences)
+        )
+        ends = np.minimum(
+            np.searchsorted(self._words_before, self._words_before[:-1] + np.maximum(wanted, 1)), self._paragraph_end
+        )
+        offsets = [0]
+        while offsets[-1] < count:
+            offsets.append(int(ends[offsets[-1]]))
+        if len(offsets) <= self.steps_per_epoch:
+            offsets = list(range(count + 1))
+        order = np.argsort(np.diff(self._words_before[offsets]) * random.uniform(0.95, 1.05, len(offsets) - 1))
+        pieces = np.cumsum(np.diff(self._pieces_before[offsets])[order])
+        steps = np.arange(self.steps_per_epoch + 1)
+        splits = np.searchsorted(pieces, steps * pieces[-1] / self.steps_per_epoch, side="right")
+        # No batch may be empty, even beside a passage that is larger than a whole batch.
+        splits = np.minimum(np.maximum.accumulate(splits - steps), len(order) - self.steps_per_epoch) + steps
+        splits[0] = 0
+        batches = [[(offsets[i], offsets[i + 1]) for i in order[a:b].tolist()] for a, b in pairwise(splits.tolist())]
+        return [batches[i] for i in random.permutation(len(batches))]
+
+    def passages(self, cuts: list[Cut]) -> list[Paragraph]:
+        return [Paragraph(self._sentences[first:end], self._texts[first:end]) for first, end in cuts]
+
+    def hide_pieces(self, ids: NDArray[np.int64], random: np.random.Generator) -> None:
+        tokenizer = self.featurizer.tokenizer
+        ids[random.random(len(ids)) < self._passage_options.mask_rate] = tokenizer.mask
+        # The training text has no unknown pieces, and the model must learn to read them.
+        ids[(ids == tokenizer.mask) & (random.random(len(ids)) < 0.5)] = tokenizer.unknown

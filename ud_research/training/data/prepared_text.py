@@ -1,0 +1,66 @@
+"""The text of the tokenizer and the pretraining as the cache holds it: first as lines, then as pieces."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ud_research.files import write_json
+from ud_research.inference.batching import batched
+from ud_research.tokenization.normalization import Normalizer
+from ud_research.tokenization.pieces import PieceTokenizer
+from ud_research.training.data.corpora import UNKNOWN_MARK, Corpus
+from ud_research.training.data.overlap import Overlap
+
+_CHUNK = 1_000_000  # characters handled at once
+
+
+def write_text_folder(
+    folder: Path,
+    own: Sequence[str],
+    corpora: Sequence[Corpus],
+    normalizer: Normalizer,
+    overlap: Overlap | None,
+    cache: Path,
+) -> None:
+    """Write the lines as the model reads them, less those that overlap, and a report of the counts."""
+    folder.mkdir()
+    report = {}
+    with (folder / "text.txt").open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(line + "\n" for line in normalizer(own).passages())
+        for corpus in corpora:
+            counts = report[str(corpus)] = {"lines": 0, "dropped": 0}
+            for chunk in batched(corpus.lines(cache), len, _CHUNK):
+                lines = normalizer(chunk).passages()
+                dropped = overlap(lines) if overlap else set()
+                file.writelines(line + "\n" for number, line in enumerate(lines) if number not in dropped)
+                counts["lines"] += len(lines)
+                counts["dropped"] += len(dropped)
+    write_json(folder / "report.json", report)
+
+
+def known_text(folder: Path) -> Iterator[str]:
+    """The stretches between unknown marks, for a tokenizer to learn from."""
+    return (part for line in _lines(folder) for part in line.split(UNKNOWN_MARK))
+
+
+def write_pieces(folder: Path, text: Path, tokenizer: PieceTokenizer) -> None:
+    """All documents, each between its special pieces, as one array of 32-bit ids."""
+    folder.mkdir()
+    with (folder / "pieces.bin").open("wb") as file:
+        for chunk in batched(_lines(text), len, _CHUNK):
+            documents = [line.split(UNKNOWN_MARK) for line in chunk]
+            encoded = iter(tokenizer.ids([part for parts in documents for part in parts]))
+            ids: list[int] = []
+            for parts in documents:
+                ids += tokenizer.prefix + next(encoded)
+                for following in islice(encoded, len(parts) - 1):
+                    ids += [tokenizer.unknown, *following]
+                ids += tokenizer.suffix
+            file.write(np.array(ids, np.int32).tobytes())
+
+
+def _lines(folder: Path) -> Iterator[str]:
+    with (folder / "text.txt").open(encoding="utf-8", newline="\n") as file:
+        yield from (line[:-1] for line in file)

@@ -1,0 +1,1 @@
+"""Training any objective with Lightning, on any number of devices."""
