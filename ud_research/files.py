@@ -1,21 +1,27 @@
 """Reading text, hashing, and writing so that a crash never leaves half a file."""
 
 import codecs
+import errno
+import fnmatch
+import glob
 import hashlib
 import io
 import json
 import os
 import shutil
+import stat
 import sys
+import time
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from ud_research.errors import InputError
 
 STANDARD_INPUT = "-"
+_MARK = "[0-9a-f]" * 8  # in the name of what is being written
 
 
 def display_name(path: Path | str) -> str:
@@ -50,19 +56,31 @@ def read_entries(path: Path | str) -> list[str]:
 @contextmanager
 def open_output(name: str | None, inputs: Iterable[str]) -> Iterator[TextIO]:
     """Standard output for None or `-`. A file is replaced only once the new one is whole, and is never an input."""
-    if name in (None, STANDARD_INPUT):
+    to_stream = name in (None, STANDARD_INPUT)
+    if (written := _regular_file(sys.stdout if to_stream else name)) and any(
+        written == _regular_file(sys.stdin if other == STANDARD_INPUT else other) for other in inputs
+    ):
+        raise InputError(f"{'One file' if to_stream else name} is both input and output. Choose another output file.")
+    if to_stream:
         yield standard_output()
         sys.stdout.flush()
         return
     path = Path(str(name))
-    if any(path.exists() and os.path.exists(other) and path.samefile(other) for other in inputs):
-        raise InputError(f"{name} is both input and output. Choose another output file.")
     can_replace = path.is_file() or not path.exists()  # unlike a pipe or a device
     with (
         replacing(path.resolve()) if can_replace else nullcontext(path) as target,
         target.open("w", encoding="utf-8", newline="\n") as file,
     ):
         yield file
+
+
+def _regular_file(file: Any) -> tuple[int, int] | None:
+    """The device and inode behind a name or a stream, which the shell may have redirected."""
+    try:
+        status = os.stat(file if isinstance(file, str | Path) else file.fileno())
+    except (OSError, ValueError, AttributeError):  # missing, closed, or no real stream
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def standard_output() -> TextIO:
@@ -76,27 +94,76 @@ def standard_output() -> TextIO:
 def replacing(path: Path, keep_folder: bool = False) -> Iterator[Path]:
     """Yield a sibling path for a file or folder, which takes the place of `path` once it is whole.
 
-    With `keep_folder`, that fails if `path` is a folder that holds anything.
+    A file keeps its permissions, and a read-only one is refused. With `keep_folder`, a folder that holds anything is.
     """
+    if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):  # root may write anything
+        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
+    _remove_leftovers(path)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
-    old = partial.with_suffix(".old")
+    lock = _writer_lock(partial)
     try:
+        with suppress(OSError, NotImplementedError):  # where there are no locks, nobody can take this one either
+            lock.acquire()
+        if path.is_file():
+            partial.touch(0o600)
         yield partial
         for file in partial.rglob("*.safetensors"):  # that library makes them private, whatever the umask
             file.chmod(partial.stat().st_mode & 0o666)
         if partial.is_dir() and path.is_dir() and not keep_folder:
-            path.rename(old)
+            path.rename(partial.with_suffix(".old"))
+        elif path.exists():
+            _copy_permissions(path, partial)
         os.replace(partial, path)
     except OSError as error:
         if error.filename is None and error.errno:  # a full disk is reported without a name
             error.filename = str(path)
         raise
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
-    shutil.rmtree(old, ignore_errors=True)
+        _discard(partial, lock)
+
+
+def _copy_permissions(source: Path, target: Path) -> None:
+    status = source.stat()
+    for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+        with suppress(OSError, AttributeError):  # as far as this user and this system may
+            os.chown(target, *owner)
+    with suppress(OSError):
+        shutil.copystat(source, target)  # unlike copymode, with access control lists
+        os.utime(target)
+
+
+def _writer_lock(partial: Path) -> Any:
+    """Held for as long as `partial` exists. The system frees it when its process dies."""
+    from filelock import FileLock  # slow to import, and most commands write no file
+
+    return FileLock(partial.with_suffix(".writer"), timeout=0)
+
+
+def _remove_leftovers(path: Path) -> None:
+    """What killed writers left in the folder of `path`."""
+    locks, own = path.parent.glob(f".*.{_MARK}.writer"), path.parent.glob(f".{glob.escape(path.name)}.{_MARK}.partial")
+    for found in [*locks, *own]:
+        partial = found.with_suffix(".partial")
+        with suppress(OSError, NotImplementedError):  # its writer is alive, or has just finished
+            # A new lock file without anything else may be about to be locked.
+            if partial.exists() or time.time() - found.stat().st_mtime > 3600:
+                lock = _writer_lock(partial)
+                lock.acquire()
+                _discard(partial, lock)
+
+
+def _discard(partial: Path, lock: Any) -> None:
+    old, own = partial.with_suffix(".old"), partial.with_name(partial.name[1:].rsplit(".", 2)[0])
+    if old.exists() and not own.exists():  # stopped between the two moves
+        old.rename(own)
+    for path in (old, partial):
+        shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        partial.unlink()
+    lock.release()
+    with suppress(OSError):
+        os.unlink(lock.lock_file)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -123,6 +190,13 @@ def copy_folder(source: Path, target: Path) -> None:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def folder_hash(folder: Path, skipped: Sequence[str] = ()) -> str:
+    """Of the names and contents of all files, less those with a part of their path that matches a `skipped` pattern."""
+    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    kept = [name for name in names if not any(fnmatch.filter(name.parts, pattern) for pattern in skipped)]
+    return value_hash({name.as_posix(): file_hash(folder / name) for name in kept})
 
 
 def value_hash(value: Any) -> str:
