@@ -12,8 +12,9 @@ _HEAD = '<!DOCTYPE html>\n<html>\n<head><meta charset="utf-8"><title>Dependency 
 
 def _figure(tree: Tree) -> str:
     # Without max-width, a notebook's own style would shrink a long tree until it cannot be read.
-    picture = tree_svg(tree).replace("<svg ", '<svg style="max-width:none" ', 1)
-    return f'<div style="overflow-x:auto;margin-bottom:1em">{picture}</div>\n'
+    picture = tree_svg(tree).replace("<svg ", '<svg style="max-width:none;direction:ltr" ', 1)
+    direction = ' dir="rtl"' * tree.is_right_to_left  # so that a long tree shows its start
+    return f'<div{direction} style="overflow-x:auto;margin-bottom:1em">{picture}</div>\n'
 
 
 def html_page(trees: Iterable[Tree]) -> Iterator[str]:

@@ -17,15 +17,18 @@ def _text(x: float, y: float, text: str, size: int, colour: str, more: str = "")
 def _drawing(tree: Tree) -> tuple[str, float, float]:
     """The elements, their width and their height. A marked arc is dashed as well as red, and marked text is bold."""
     centres, width, levels, shifts = places(tree.sentence)
+    onward = -1 if tree.is_right_to_left else 1
+    centres = centres if onward > 0 else [width - x for x in centres]
     base = _TITLE * bool(tree.title) + _LEVEL * max(levels.values(), default=0) + 16
     parts = [_text(4, 14, tree.title, 12, _TAG, ' text-anchor="start"')] if tree.title else []
     labels = []  # drawn last, over any arc that crosses them
 
     def column(number: int, name: str, x: float, y: float, size: int, colour: str) -> str:
         text = getattr(tree.sentence.words[number - 1], name)
+        direction = ' direction="rtl"' * (name == "form" and onward < 0)  # which also turns brackets round
         if tree.is_marked(number, name):
-            return _text(x, y, text, size, _MARKED, ' font-weight="bold"')
-        return _text(x, y, text, size, colour)
+            return _text(x, y, text, size, _MARKED, direction + ' font-weight="bold"')
+        return _text(x, y, text, size, colour, direction)
 
     for word, x in zip(tree.sentence, centres, strict=True):
         parts.append(column(word.id, "form", x, base + 22, FORM_SIZE, "currentColor"))
@@ -33,11 +36,12 @@ def _drawing(tree: Tree) -> tuple[str, float, float]:
         if word.head is None:
             continue
         top = base - _LEVEL * levels[word.id]
-        source = centres[word.head - 1] + (6 if word.head < word.id else -6) if word.head else x
+        source = centres[word.head - 1] + onward * (6 if word.head < word.id else -6) if word.head else x
         line = f"M{source:.0f} {base}V{top}H{x:.0f}V{base}" if word.head else f"M{x:.0f} {top}V{base}"
         stroke = f'stroke="{_MARKED}" stroke-dasharray="6 2"' if tree.is_marked(word.id, "head") else f'stroke="{_ARC}"'
         parts.append(f'<path d="{line}m-3 -6l3 6l3 -6" fill="none" {stroke}/>')
-        labels.append(column(word.id, "deprel", (source + x) / 2 + shifts.get(word.id, 0), top - 4, LABEL_SIZE, _ARC))
+        middle = (source + x) / 2 + onward * shifts.get(word.id, 0)
+        labels.append(column(word.id, "deprel", middle, top - 4, LABEL_SIZE, _ARC))
     return "".join(parts + labels), max(width, text_width(tree.title, 12) + 8), base + 52
 
 

@@ -19,6 +19,12 @@ class Tree(NamedTuple):
     def is_marked(self, word: int, column: str) -> bool:
         return column in self.marks.get(word, ())
 
+    @property
+    def is_right_to_left(self) -> bool:
+        """By most of its letters, since a Hebrew sentence may well open with a Latin name."""
+        kinds = [unicodedata.bidirectional(character) for word in self.sentence for character in word.form]
+        return kinds.count("R") + kinds.count("AL") > kinds.count("L")
+
 
 def titled(sentence: Sentence) -> Tree:
     return Tree(sentence, sentence.comment("sent_id") or "")
