@@ -27,5 +27,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/extras: setup.cfg constraints.txt | $(BIN)/python
-	$(INSTALL) '.[japanese,wandb,sweeps,test]'
+	$(INSTALL) '.[japanese,serve,spacy,wandb,sweeps,test]'
 	touch $@ .venv/core

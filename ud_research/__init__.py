@@ -8,6 +8,8 @@ from ud_research.errors import InputError
 from ud_research.version import __version__
 
 if TYPE_CHECKING:
+    from spacy.language import Language
+
     from ud_research.corpus.sentence import Sentence
     from ud_research.evaluation.errors.comparison import Comparison
     from ud_research.inference.document import Document
@@ -22,6 +24,7 @@ __all__ = [
     "export_vectors",
     "fill_mask",
     "load",
+    "load_spacy",
     "load_vectors",
     "read",
     "train",
@@ -60,6 +63,27 @@ def load(
     from ud_research.loading import load_parser
 
     return load_parser(path, device, threads, words, confidence)
+
+
+def load_spacy(
+    model: Path | str,
+    lang: str = "xx",
+    input: str = "text",
+    device: str = "cpu",
+    threads: int | None = None,
+    words: Collection[str] = (),
+) -> "Language":
+    """A spaCy pipeline whose tokens, sentences, lemmas, tags, morphology and arcs are the model's.
+
+    `lang` chooses spaCy's stop words and writing direction. The rest is as for `load` and its parser.
+    """
+    from ud_research.extras import needing_extra
+
+    with needing_extra("spacy"):
+        from ud_research.spacy_pipeline import load_pipeline
+
+    listed = words if isinstance(words, str) else sorted(words)  # a string is refused there, not spelt out
+    return load_pipeline(model, lang, {"input": input, "device": device, "threads": threads, "words": listed})
 
 
 def fill_mask(encoder: Path | str, text: str, top: int = 5) -> list[list[tuple[str, float]]]:

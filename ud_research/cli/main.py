@@ -19,6 +19,7 @@ _HYDRA_COMMANDS = {
 # Each is a module of this package, with `add_arguments` and `main`.
 _COMMANDS = {
     "parse": "parse text with a saved model",
+    "serve": "parse for other programs over UDPipe's REST interface, and on a web page",
     "score": "score a CoNLL-U file with the CoNLL 2018 metrics, or compare two",
     "errors": "count and plot the errors of one or more systems",
     "draw": "draw the trees of a CoNLL-U file, or how a system's differ from them",

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from ud_research.corpus.sentence import Sentence, Word
 from ud_research.corpus.spacing import exact_text
 from ud_research.drawing.html import Gallery
 from ud_research.drawing.tree import Tree
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass
@@ -42,6 +45,22 @@ class Document:
     def text(self) -> str:
         """The text that was parsed, rebuilt from FORM and MISC."""
         return exact_text(self.sentences)
+
+    def to_pandas(self) -> "DataFrame":
+        """One row for each word. `sentence` is an index into this document, and `token` is the form on the surface."""
+        from pandas import DataFrame
+
+        rows = [
+            {"sentence": index, "sent_id": sent_id, "token": token.form}
+            | {name: getattr(word, name) for name in Word.__slots__}
+            | {f"{column}_confidence": value for column, value in word.confidence.items()}
+            for index, sentence in enumerate(self.sentences)
+            for sent_id in [sentence.comment("sent_id")]
+            for token, words in sentence.tokens()
+            for word in words
+        ]
+        frame = DataFrame(rows, columns=None if rows else ["sentence", "sent_id", "token", *Word.__slots__])
+        return frame.astype(dict.fromkeys(("head", "start", "end"), "Int64"))  # whole numbers that may be missing
 
     def _repr_html_(self) -> str:
         return Gallery(list(map(Tree, self.sentences)))._repr_html_()

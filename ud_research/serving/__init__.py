@@ -1,0 +1,1 @@
+"""UDPipe's REST interface, and a page to paste text into."""

@@ -1,0 +1,55 @@
+"""One thread for each model, which parses all the requests that are waiting as one batch."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import groupby
+from typing import NamedTuple
+
+from ud_research.corpus.sentence import Sentence
+from ud_research.inference.parser import Parser
+from ud_research.serving.udpipe import Job
+
+Finish = Callable[[Sequence[Sentence]], str]
+
+
+class _Waiting(NamedTuple):
+    job: Job
+    finish: Finish
+    answer: Future[str]
+
+
+class Worker:
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+        self._waiting: deque[_Waiting] = deque()
+        self._thread = ThreadPoolExecutor(1)
+
+    async def __call__(self, job: Job, finish: Finish | None = None) -> str:
+        """`finish` takes the place of the job's own output, for input other than CoNLL-U."""
+        if job.kind == "conllu":
+            return await asyncio.wrap_future(self._thread.submit(job.answer_conllu, self._parser))
+        answer: Future[str] = Future()
+        self._waiting.append(_Waiting(job, finish or job.answer, answer))
+        self._thread.submit(self._answer_all)
+        return await asyncio.wrap_future(answer)
+
+    def _answer_all(self) -> None:
+        taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        wanted = [one for one in taken if one.answer.set_running_or_notify_cancel()]
+        wanted.sort(key=lambda one: (one.job.kind, len(one.job.data)))  # short texts do not wait for long ones
+        for _, batch in groupby(wanted, lambda one: one.job.kind):
+            self._answer(list(batch))
+
+    def _answer(self, batch: list[_Waiting]) -> None:
+        try:
+            documents = self._parser.pipe((one.job.text() for one in batch), batch[0].job.kind)
+            for one, document in zip(batch, documents, strict=False):
+                one.answer.set_result(one.finish(document.sentences))
+        except Exception as error:  # it goes to the request that caused it, and to no other
+            if len(batch) == 1:
+                batch[0].answer.set_exception(error)
+            for one in batch:
+                if not one.answer.done():
+                    self._answer([one])
