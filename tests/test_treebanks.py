@@ -12,10 +12,10 @@ from ud_research.corpus.treebanks import DataOptions
 from ud_research.errors import InputError
 
 
-def archive(count):
+def archive(count, seeds=(0, 1)):
     files = {
-        f"UD_French-Toy-r2/fr_toy-ud-{s}.conllu": toy.conllu(toy.sentences(count, i))
-        for i, s in enumerate(["train", "dev"])
+        f"UD_French-Toy-r2/fr_toy-ud-{s}.conllu": toy.conllu(toy.sentences(count + (s == "dev"), i))
+        for i, s in zip(seeds, ["train", "dev"], strict=True)
     }
     files |= {
         "UD_French-Toy-r2/LICENSE.txt": "CC0",
@@ -35,14 +35,22 @@ def archive(count):
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     pages = {"/UD_French-Toy/r2.17": archive(9), "/UD_French-Toy/r2.10": archive(4), "/UD_Cut/r2.17": archive(9)[:-6]}
+    pages |= {
+        "/UD_Busy/r2.17": archive(9),
+        "/UD_Repeats/r2.17": archive(9, seeds=(0, 0)),
+        "/UD_Japanese-Modern/r2.11": archive(5),
+        "/UD_Japanese-Modern/r2.8": archive(3),
+    }
     requests = []
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             requests.append(self.path)
-            self.send_response(200 if self.path in pages else 404)
+            page, tries = pages.get(self.path, b""), requests.count(self.path) if "Busy" in self.path else 0
+            self.send_response(503 if tries == 1 else 200 if page else 404)
             self.end_headers()
-            self.wfile.write(pages.get(self.path, b""))
+            self.wfile.write(page[:-40] if tries == 2 else page)
 
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
         threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
@@ -74,6 +82,28 @@ def test_a_failed_download_names_the_ways_out_and_leaves_nothing(server, name, t
     assert not [path for path in (tmp_path / "data").iterdir() if path.is_dir()]
 
 
+def test_a_download_is_tried_again_unless_the_treebank_is_absent(server):
+    assert read_splits(DataOptions("UD_Busy", url=server[0]))["train"].sentences == toy.sentences(9)
+    with pytest.raises(InputError, match="404"):
+        read_splits(DataOptions("UD_Absent", url=server[0]))
+    assert server[1] == ["/UD_Busy/r2.17"] * 3 + ["/UD_Absent/r2.17"]
+
+
+def test_a_retired_treebank_comes_in_its_last_release(server):
+    for asked, given in (("r2.17", "r2.11"), ("r2.8", "r2.8"), ("r2.12", "r2.11")):
+        splits = read_splits(DataOptions("UD_Japanese-Modern", url=server[0], release=asked))
+        assert splits["train"].records[0]["release"] == given
+    assert len(server[1]) == 2
+
+
+def test_what_a_release_repeats_is_no_leak_until_its_files_are_edited(server, tmp_path):
+    options = DataOptions("UD_Repeats", url=server[0])
+    assert len(read_splits(options)["train"].sentences) == 9
+    toy.write(tmp_path / "data/UD_Repeats/fr_toy-ud-train.conllu", toy.sentences(8))
+    with pytest.raises(InputError, match="chance does not explain"):
+        read_splits(options)
+
+
 def test_a_folder_that_is_there_is_used_and_recorded_by_its_hashes(server, tmp_path):
     toy.write_treebank(tmp_path / "data" / "UD_French-Toy")
     record = read_splits(DataOptions("UD_French-Toy", url=server[0]))["train"].records[0]
@@ -95,7 +125,7 @@ def test_all_parts_are_read_and_dev_is_held_out(tmp_path):
 def test_several_treebanks_and_chosen_splits(treebank, tmp_path):
     other = toy.write_treebank(tmp_path / "other", train=5, dev=0, test=3)
     assert len(read_splits(DataOptions([str(treebank), str(other)]))["train"].sentences) == 65
-    assert len(read_splits(DataOptions(str(treebank), train=[f"{other}:test"]))["train"].sentences) == 3
+    assert len(read_splits(DataOptions(str(treebank), train=[f"{other}:test"], test=[]))["train"].sentences) == 3
     with pytest.raises(InputError, match="both training and evaluation data"):
         read_splits(DataOptions(str(treebank), train=[f"{treebank}:dev"]))
 

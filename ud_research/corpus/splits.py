@@ -2,13 +2,16 @@
 
 import logging
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ud_research.corpus.cleaning import Cleaner
+from ud_research.corpus.download import is_as_downloaded
 from ud_research.corpus.form_checks import with_checked_forms
+from ud_research.corpus.leaks import LONG, Repeats
 from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import Paragraph, paragraphs
@@ -80,22 +83,58 @@ def read_splits(options: DataOptions) -> dict[str, Split]:
     train, dev, test = (read_named_split(options, name, required=name == "train") for name in SPLITS)
     if not train.files:
         raise InputError("No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER.")
-    trained_on = {place for _, places in _places(train) for place in places}
-    if both := [file for split in (dev, test) for file, places in _places(split) if not trained_on.isdisjoint(places)]:
-        raise InputError(
-            f"{both[0]} is both training and evaluation data. Pass data.dev=[] or data.test=[] to drop it."
-        )
     if not dev.files:
         dev = _hold_out(train, options.held_out, options.seed)
+    check_unseen(train, {"dev": dev, "test": test}, options)
     return {"train": train, "dev": dev, "test": test}
 
 
-def _places(split: Split) -> list[tuple[str, set[tuple[str, int]]]]:
-    """For each file, its name, and the hash and first line of each sentence that was taken from it."""
-    return [
-        (record["file"], {(record["sha256"], s.origin.line) for s in sentences if s.origin})
-        for record, sentences in zip(split.records, split.files, strict=True)
-    ]
+def check_unseen(train: Split, evaluated: Mapping[str, Split], options: DataOptions) -> None:
+    """Refuse evaluation data, given by name, that has been copied into the training data."""
+    if options.allow_overlap:
+        return
+    trained_on = _files(train)
+    for name, split in evaluated.items():
+        for file in _files(split):
+            if any(not file.places.isdisjoint(other.places) for other in trained_on):
+                way_out = f"Pass data.{name}=[] to drop it" if name in SPLITS else "Choose other data"
+                raise InputError(f"{file.name} is both training and evaluation data. {way_out}.")
+            # What a treebank repeats as it was released is part of that benchmark.
+            others = [other for other in trained_on if not file.download or other.download != file.download]
+            _check_repeats([sentence for other in others for sentence in other.sentences], file.sentences, name)
+
+
+def _check_repeats(train: Sequence[Sentence], held_out: Sequence[Sentence], name: str) -> None:
+    repeats = Repeats(train, held_out)
+    if copied := repeats.copied():
+        raise InputError(
+            f"The training data holds {len(repeats.sentences)} of the {len(held_out)} sentences of {name}, such as "
+            f"{copied[0].origin}, and chance does not explain that. Take them out of it. To train on them all the "
+            "same, pass data.allow_overlap=true."
+        )
+    if repeats.long:
+        log.warning(
+            "The training data repeats %d sentence(s) of %s that have %d words or more, such as %s.",
+            *(len(repeats.long), name, LONG, repeats.long[0].origin),
+        )
+
+
+class _File(NamedTuple):
+    name: str
+    sentences: list[Sentence]
+    places: set[tuple[str, int]]  # its hash, with the first line of each sentence that was taken from it
+    download: Path | None  # its folder, if it is as it was downloaded
+
+
+def _files(split: Split) -> list[_File]:
+    files = []
+    for record, sentences in zip(split.records, split.files, strict=True):
+        origins, sha256 = [sentence.origin for sentence in sentences if sentence.origin], record["sha256"]
+        download = next(
+            (Path(o.file).parent for o in origins[:1] if is_as_downloaded(Path(o.file).parent, sha256)), None
+        )
+        files.append(_File(record["file"], sentences, {(sha256, origin.line) for origin in origins}, download))
+    return files
 
 
 def _hold_out(train: Split, share: float, seed: int) -> Split:

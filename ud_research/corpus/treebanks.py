@@ -17,6 +17,7 @@ from ud_research.options import NOT_NEGATIVE, option
 SPLITS = ("train", "dev", "test")
 SAMPLE = "sample"
 _ALIASES = {"training": "train"} | dict.fromkeys(("development", "valid", "validation"), "dev")
+_LAST_RELEASES = {"UD_Japanese-Modern": "r2.11"}  # of treebanks that UD has retired
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class DataOptions:
     )
     held_out: float = 0.1  # the share of the training data that serves as dev when there is none
     seed: int = option(0, NOT_NEGATIVE)  # of that split; apart from the run's seed, so that runs share one dev set
+    allow_overlap: bool = option(False, affects_result=False)  # train although dev or test sentences are in the data
 
 
 class DataFile(NamedTuple):
@@ -121,6 +123,8 @@ def _locate(name: str, options: DataOptions) -> Path:
     if options.release == "2.1":
         raise InputError("data.release=2.1 may have been typed as 2.10: write r2.1 or r2.10.")
     release = "r" + options.release.removeprefix("r")
+    if (last := _LAST_RELEASES.get(name)) and _numbers(release) > _numbers(last):
+        release = last
     if downloaded_release(folder) not in (None, release):
         folder = data_folder() / release / name
     if not folder.is_dir():
@@ -129,3 +133,7 @@ def _locate(name: str, options: DataOptions) -> Path:
             if not folder.is_dir():
                 download(options.url.format(name=name, release=release), folder, release)
     return folder
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release)]
