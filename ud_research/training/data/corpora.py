@@ -1,23 +1,27 @@
-"""Raw text for the tokenizer and for pretraining, read through `datasets` without holding it in memory."""
+"""Raw text for the tokenizer and for pretraining, read without holding it in memory."""
 
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ud_research.corpus.treebanks import data_folder
 from ud_research.errors import InputError
-from ud_research.files import file_hash
+from ud_research.files import file_hash, folder_hash
+from ud_research.training.data.corpus_files import DAMAGE, SUFFIXES, check_column, rows
 
 UNKNOWN_MARK = "\uffff"  # stands for the unknown piece in prepared text; Unicode sets it aside for such use
-_FORMATS = {".txt": "text", ".text": "text", ".jsonl": "json", ".json": "json", ".parquet": "parquet"}
+_NOT_DATA = (".*", "cache-*.arrow")  # `datasets` keeps the results of a `map` in a saved folder
 
 
 @dataclass
 class Corpus:
     """Each line is one document."""
 
-    path: str  # a file (also looked for in $UD_DATA), a dataset folder, or a name on the hub
+    path: str  # a file or a dataset folder (also looked for in $UD_DATA), or a name on the hub
     column: str = "text"
     name: str | None = None  # a hub dataset's configuration
     split: str = "train"
@@ -40,39 +44,66 @@ class Corpus:
         return " ".join([self.path, *(f"{key}={getattr(self, key)}" for key in chosen)])
 
     def fingerprint(self, cache: Path) -> str:
-        file = self._file()  # `datasets` documents its hash of the content, and has no public name for it
-        return file_hash(file) if file else str(self._dataset(cache)._fingerprint)
+        if self._local:
+            return self._hash
+        with self._plain_errors():  # `datasets` documents its hash of a hub dataset, and has no public name for it
+            return str(self._dataset(cache)._fingerprint)
 
     def lines(self, cache: Path) -> Iterator[str]:
-        for rows in self._dataset(cache).select_columns(self.column).iter(batch_size=1000):
-            for row in rows[self.column]:
+        path = self._local
+        with self._plain_errors():
+            if path and path.is_file():
+                values = rows(path, self.column)
+            else:
+                batches = self._dataset(cache).select_columns(self.column).iter(batch_size=1000)
+                values = (value for batch in batches for value in batch[self.column])
+            for value in values:
+                if not isinstance(value, str | None):
+                    raise InputError(f"it has no text column {self.column!r}: that holds {type(value).__name__}.")
                 for mark in self.unknown:
-                    row = row and row.replace(mark, UNKNOWN_MARK)
-                yield from filter(str.strip, (row or "").splitlines())
+                    value = value and value.replace(mark, UNKNOWN_MARK)
+                yield from filter(str.strip, (value or "").splitlines())
 
-    def _file(self) -> Path | None:
-        for path in (Path(self.path).expanduser(), data_folder() / self.path):
-            if path.is_file():
-                return path
-        if Path(self.path).suffix in (*_FORMATS, ".gz"):
+    @cached_property
+    def _local(self) -> Path | None:
+        path = next((p for p in (Path(self.path).expanduser(), data_folder() / self.path) if p.exists()), None)
+        if path is None and Path(self.path).suffix in SUFFIXES:
             raise InputError(f"The corpus {self.path} is not a file, here or in {data_folder()}.")
-        return None
+        if path and path.is_file() and (self.name or self.split != Corpus.split):
+            raise InputError(f"The corpus {self.path} is one file. Only a dataset has a name and a split.")
+        return path
+
+    @cached_property
+    def _hash(self) -> str:
+        assert self._local
+        return file_hash(self._local) if self._local.is_file() else folder_hash(self._local, _NOT_DATA)
 
     def _dataset(self, cache: Path) -> Any:
         import datasets
 
-        file, folder = self._file(), str(cache / "datasets")
-        if file and (self.name or self.split != Corpus.split):
-            raise InputError(f"The corpus {self.path} is one file. Only a dataset has a name and a split.")
+        path, folder = self._local, cache / "datasets"
         try:
-            if file is None:
-                dataset = datasets.load_dataset(self.path, self.name, split=self.split, cache_dir=folder)
-            elif (kind := _FORMATS.get(Path(file.name.removesuffix(".gz")).suffix, "text")) == "text":
-                dataset = datasets.Dataset.from_text(str(file), cache_dir=folder, encoding="utf-8-sig")
-            else:  # unlike load_dataset, these readers do not report to the hub
-                dataset = getattr(datasets.Dataset, f"from_{kind}")(str(file), cache_dir=folder)
-        except (OSError, ValueError, datasets.exceptions.DatasetsError) as error:
-            raise InputError(f"Cannot read the corpus {self.path}: {error.__cause__ or error}") from error
-        if "string" not in getattr(dataset.features.get(self.column), "dtype", ""):
-            raise InputError(f"The corpus {self.path} has no text column {self.column!r}, only {dataset.column_names}.")
+            if path and (path / datasets.config.DATASETDICT_JSON_FILENAME).is_file():
+                if self.split not in (splits := datasets.load_from_disk(str(path))):
+                    raise InputError(f"it has no split {self.split!r}, only {list(splits)}.")
+                dataset = splits[self.split]
+            elif path and (path / datasets.config.DATASET_STATE_JSON_FILENAME).is_file():
+                if self.split != Corpus.split:
+                    raise InputError("it was saved without splits.")
+                dataset = datasets.load_from_disk(str(path))
+            elif path and re.search(r"[*?]|\[.+\]", str(path.resolve())):
+                raise InputError("`datasets` takes *, ? and [...] in a folder's path for a pattern. Rename it.")
+            else:  # by itself, `datasets` knows local files by their names and times
+                source, folder = (str(path), folder / self._hash) if path else (self.path, folder)
+                dataset = datasets.load_dataset(source, self.name, split=self.split, cache_dir=str(folder))
+        except datasets.exceptions.DatasetsError as error:
+            raise InputError(str(error.__cause__ or error)) from error
+        check_column(self.column, dataset.column_names)
         return dataset
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DAMAGE as error:
+            raise InputError(f"Cannot read the corpus {self.path}: {error}") from error
