@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,19 @@ def test_a_word_in_context_finds_itself(exported, capsys):
     found = ud_research.load_vectors(exported).similar(("20", 2), among=["port"], top=3)
     assert ud_research.load_vectors(exported).similar(("fr_toy-ud-dev.conllu:1", 1), top=1)
     assert len(found) == 3 and all("[port" in own.context and (own.sent_id, own.word_id) != ("20", 2) for own in found)
+
+
+@pytest.mark.parametrize("options", [{}, {"lemmas": True, "cls": True}])
+def test_a_query_is_not_encoded_by_an_encoder_that_has_been_replaced(run, options):
+    shutil.copytree(run / "encoder", "encoder")
+    ud_research.export_vectors("encoder", toy.sentences(20), "out", **options)
+    vectors = ud_research.load_vectors("out")
+    assert vectors.similar("Le [chat] parle")
+    torch.manual_seed(0)
+    AutoModel.from_config(AutoModel.from_pretrained("encoder").config).save_pretrained("encoder")
+    with pytest.raises(ud_research.InputError, match="no longer the encoder that made the vectors"):
+        vectors.similar("Le [chat] parle")
+    assert vectors.similar(("1", 2))
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,21 @@
 """The words whose vectors are nearest to that of a word in context."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pyarrow import compute
 
 from ud_research.corpus.sentence import Sentence, Word
 from ud_research.errors import InputError
 from ud_research.vectors.store import Store
+
+if TYPE_CHECKING:
+    from ud_research.vectors.encoding import SentenceEncoder
+
+_PROBES = 8  # exported sentences that are encoded again
+_TOLERANCE = 1e-3  # of a vector's length: they may have been exported on another device
 
 
 class Neighbour(NamedTuple):
@@ -56,5 +63,26 @@ def _in_context(store: Store, text: str, layer: int) -> NDArray[np.float32]:
         Word(number, part.strip(), misc="_" if spaced or store.settings["lemmas"] else "SpaceAfter=No")
         for number, (part, spaced) in enumerate((item for item in parts if item[0].strip()), 1)
     ]
-    encoded = SentenceEncoder(store.settings["encoder"])([Sentence(words)], [store.layer(layer)], False, False)
-    return encoded.words[int(bool(before.strip())), 0]
+    encoder = SentenceEncoder(store.settings["encoder"])
+    if not _made_the_vectors(encoder, store, store.layer(layer)):
+        raise InputError(
+            f"{encoder.source} is no longer the encoder that made the vectors in {store.folder}. Export them again, "
+            "or search for an exported word by its sent_id and id."
+        )
+    return encoder([Sentence(words)], [store.layer(layer)], False, False).words[int(bool(before.strip())), 0]
+
+
+def _made_the_vectors(encoder: "SentenceEncoder", store: Store, layer: int) -> bool:
+    """Whether it still gives the stored vectors. Unlike a hash of its files, that holds for a hub name too."""
+    if layer > encoder.layers([-1])[0]:
+        return False
+    rows, stored = store.first_sentences(_PROBES, layer)
+    lemmas, sentences = store.settings["lemmas"], []
+    for row in rows:
+        own = store.words.filter(compute.field("sentence") == row["sentence"]).to_pylist()
+        words = [Word(word["word_id"], word["form"], word["lemma"]) for word in own]
+        sentences.append(Sentence(words if lemmas else [Word(1, row["text"])]))
+    now = encoder(sentences, [layer], lemmas, store.settings["cls"]).sentences[:, 0]
+    return now.shape == stored.shape and bool(
+        np.all(np.linalg.norm(now - stored, axis=1) <= _TOLERANCE * np.linalg.norm(stored, axis=1))
+    )

@@ -26,8 +26,9 @@ class Store:
     """`words` is a table of all columns but the vectors. A word is known by its row in it."""
 
     def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).expanduser()
         try:
-            self._file = parquet.ParquetFile(Path(folder).expanduser() / WORDS)
+            self._file = parquet.ParquetFile(self.folder / WORDS)
             self.settings: dict[str, Any] = json.loads((self._file.schema_arrow.metadata or {})[METADATA])
         except (OSError, KeyError, arrow.ArrowInvalid) as error:
             raise InputError(f"{folder} is not a folder that `ud-research vectors export` wrote: {error}") from error
@@ -56,6 +57,16 @@ class Store:
             taken.append(part[rows[(rows >= first) & (rows < first + len(part))] - first])
             first += len(part)
         return np.concatenate(taken)
+
+    def first_sentences(self, count: int, layer: int) -> tuple[list[dict[str, Any]], NDArray[np.float32]]:
+        """Their numbers and texts, and their vectors as `[sentence, width]`."""
+        name = layer_column(self.layer(layer))
+        try:
+            with parquet.ParquetFile(self.folder / SENTENCES) as file:
+                rows = next(file.iter_batches(count, columns=["sentence", "text", name])).to_pylist()
+        except (OSError, arrow.ArrowInvalid) as error:
+            raise InputError(f"{self.folder / SENTENCES} is missing or damaged: {error}") from error
+        return rows, np.array([row.pop(name) for row in rows], np.float32)
 
     def rows_with(self, words: list[str]) -> NDArray[np.int64]:
         """Those whose form or lemma is one of `words`."""
