@@ -57,12 +57,13 @@ def train(config: RunConfig) -> Result:
 
 def _run(config: RunConfig, path: Path) -> Result:
     configure_console()
-    configure_cpu(config.trainer.threads)
-    run = _Run(config, RunFolder(path))
-    with run.folder.claimed(config, run.data_record):
-        log.info("Run folder: %s", path)
-        with tracking(path, config.logger, run.folder.record["id"], config.sweep, flattened(asdict(config))) as tracker:
-            return run.all_stages(tracker)
+    with configure_cpu(config.trainer.threads):
+        run = _Run(config, RunFolder(path))
+        with run.folder.claimed(config, run.data_record):
+            log.info("Run folder: %s", path)
+            options = flattened(asdict(config))
+            with tracking(path, config.logger, run.folder.record["id"], config.sweep, options) as tracker:
+                return run.all_stages(tracker)
 
 
 class _Run:

@@ -1,13 +1,22 @@
 """Which devices a run uses, and how."""
 
+import ctypes
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
 
 from ud_research.errors import InputError
-from ud_research.options import NOT_NEGATIVE, POSITIVE, option
+from ud_research.options import NOT_NEGATIVE, POSITIVE, Limit, option
+
+_ALLOTTED_GPUS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")  # SLURM sets one of these if the job holds any
+_PORT = Limit(lambda port: 0 < port < 65536, "from 1 to 65535")
+_PARALLELISM = "TOKENIZERS_PARALLELISM"
+_ONE_RUN = threading.RLock()
 
 
 @dataclass
@@ -27,21 +36,20 @@ class TrainerOptions:
     checkpoint_every: int = option(200, POSITIVE, affects_result=False)  # steps
     node_rank: int | None = option(None, affects_result=False)  # SLURM supplies this and master_addr
     master_addr: str | None = option(None, affects_result=False)
-    master_port: int = option(29500, affects_result=False)
+    master_port: int | None = option(None, _PORT, affects_result=False)  # by default from SLURM's job id, or 29500
     callbacks: list[Any] = option([])  # Lightning callbacks, each by its `_target_`
 
     def resolved(self) -> "TrainerOptions":
         """The same, with the hardware choices made for this machine."""
         gpus = torch.cuda.device_count()
-        accelerator = ("cuda" if gpus else "cpu") if self.accelerator == "auto" else self.accelerator
+        expects_gpu = gpus or any(map(os.environ.get, _ALLOTTED_GPUS))
+        accelerator = ("cuda" if expects_gpu else "cpu") if self.accelerator == "auto" else self.accelerator
         if accelerator not in ("cpu", "cuda") or self.precision not in ("auto", "32", "bf16"):
             raise InputError("trainer.accelerator is cpu, cuda or auto, and trainer.precision is 32, bf16 or auto.")
         on_gpu = accelerator == "cuda"
         devices = self.devices if self.devices > 0 else max(gpus, 1) if on_gpu else 2
-        if on_gpu and devices > gpus:
-            raise InputError(
-                f"The run asks for {devices} GPU(s), and torch finds {gpus}. For the CPU, pass trainer=cpu."
-            )
+        if on_gpu:
+            _check_gpus(devices, gpus)
         precision = "bf16" if on_gpu and torch.cuda.is_bf16_supported(including_emulation=False) else "32"
         return replace(
             self,
@@ -61,8 +69,41 @@ class TrainerOptions:
         )
 
 
-def configure_cpu(threads: int | None) -> None:
-    if threads:
-        torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # tiny optimizer values would slow a CPU down many times
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "true" if (threads or 1) > 2 else "false")
+def _check_gpus(wanted: int, found: int) -> None:
+    problem = f"The run asks for {wanted} GPU(s), and torch finds {found}."
+    try:
+        torch.cuda.init()  # torch counts GPUs even if their driver is too old for it
+    except (RuntimeError, AssertionError) as error:
+        cause = " ".join(str(error).split()).rstrip(".")
+        problem = f"The run asks for {wanted} GPU(s), and torch {torch.__version__} can use none: {cause}."
+    else:
+        if wanted <= found:
+            return
+    raise InputError(f"{problem} For the CPU, pass trainer=cpu.")
+
+
+@contextmanager
+def configure_cpu(threads: int | None) -> Iterator[None]:
+    """Set the process up for a run, and put it back afterwards.
+
+    Runs in several threads take turns, since they would share these settings and torch's random numbers.
+    """
+    with _ONE_RUN:
+        before = torch.get_num_threads(), float("1e-310") * 1.0 == 0
+        is_chosen = _PARALLELISM in os.environ
+        os.environ.setdefault(_PARALLELISM, "true" if (threads or 1) > 2 else "false")
+        _set_threads(threads or before[0], flush_denormals=True)  # tiny optimizer values slow a CPU down many times
+        try:
+            yield
+        finally:
+            _set_threads(*before)
+            if not is_chosen:
+                os.environ.pop(_PARALLELISM, None)
+
+
+def _set_threads(count: int, flush_denormals: bool) -> None:
+    torch.set_num_threads(count)
+    torch.set_flush_denormal(flush_denormals)
+    # That holds for this thread and those that it starts from now on, so OpenMP's must start anew.
+    with suppress(AttributeError):  # a build without OpenMP
+        ctypes.CDLL(torch._C.__file__).omp_pause_resource_all(1)

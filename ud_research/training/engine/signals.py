@@ -1,9 +1,16 @@
 """The signals that ask a run to save and stop."""
 
+import os
 import signal
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NoReturn
+
+STOPPED = 128 + signal.SIGTERM  # the exit status
+# How submitit is told of a time limit. Its handler queues the job again and exits.
+_REQUEUE = [signal.SIGUSR2] if hasattr(signal, "SIGUSR2") else []
 
 
 class StopRequest:
@@ -12,25 +19,52 @@ class StopRequest:
     def __init__(self) -> None:
         self.is_made = False
         self._requeue: Callable[[], Any] | None = None
+        self._replaced: dict[int, Any] = {}
 
     def listen(self) -> None:
         """Call this once training has started. Lightning puts the process's own handlers back when it ends."""
-        # In place of Lightning's handler, which stops inside a step and exits with status 0.
-        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "is_made", True))
-        # submitit is told of a time limit by SIGUSR2, and its handler queues the job again and exits.
-        if hasattr(signal, "SIGUSR2") and callable(requeue := signal.getsignal(signal.SIGUSR2)):
+        if threading.current_thread() is not threading.main_thread():  # signals belong to the program around us
+            return
+        # SIGTERM too, in place of Lightning's handler, which stops inside a step and exits with status 0.
+        for number in (signal.SIGTERM, *(n for n in _REQUEUE if callable(signal.getsignal(n)))):
+            self._replaced[number] = signal.signal(number, self._note)
 
-            def save_first(number: int, frame: Any) -> None:
-                self.is_made, self._requeue = True, partial(requeue, number, frame)
-
-            signal.signal(signal.SIGUSR2, save_first)
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """For use outside Lightning."""
+        self.listen()
+        try:
+            yield
+        finally:
+            for number, handler in self._replaced.items():
+                signal.signal(number, handler)
 
     def obey(self) -> NoReturn:
         if self._requeue:
             self._requeue()
-        raise SystemExit(128 + signal.SIGTERM)
+        raise SystemExit(STOPPED)
+
+    def _note(self, number: int, frame: Any) -> None:
+        self.is_made = True
+        if number in _REQUEUE:
+            self._requeue = partial(self._replaced[number], number, frame)
+
+
+@contextmanager
+def shielding_children() -> Iterator[None]:
+    """Processes that are started inside never get the signal to requeue, which would kill them unsaved."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _REQUEUE)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def prepare_worker(worker: int) -> None:
-    """A scheduler signals every process of a job. The trainer needs its data-loading workers until it has saved."""
+    """The first thing that a data-loading worker does."""
+    # A fork has the tokenizers' thread pool without its threads, and would wait for them for ever.
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    # A scheduler signals every process of a job. The trainer needs its workers until it has saved.
     signal.signal(signal.SIGTERM, lambda *_: signal.alarm(60))
+    for number in _REQUEUE:
+        signal.signal(number, signal.SIG_IGN)
