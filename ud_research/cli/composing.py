@@ -4,19 +4,28 @@ import os
 import re
 import shlex
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import hydra
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path, get_args_parser
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
-from omegaconf import DictConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from ud_research.errors import InputError
 
+_VERSION_BASE = "1.3"
+_COMPOSING = threading.Lock()
 _PLAIN_VALUE = re.compile(r"[\w./+-]*", re.ASCII)
 _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\[\],]+""")
 
@@ -29,18 +38,54 @@ def config_folder() -> Path:
 
 def run_hydra(task: Callable[[DictConfig], Any], name: str, argv: Sequence[str]) -> None:
     sys.argv = [sys.argv[0], *ordered(argv)]
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise, where it would print and exit
     with config_errors():
-        hydra.main(str(config_folder()), name, version_base="1.3")(task)()
+        arguments = get_args_parser().parse_args()
+        _check_own_configs(arguments.overrides, arguments.config_dir)
+        hydra.main(str(config_folder()), name, version_base=_VERSION_BASE)(task)()
 
 
 def compose(name: str, overrides: Sequence[str]) -> DictConfig:
-    with config_errors(), hydra.initialize_config_dir(str(config_folder()), version_base="1.3"):
-        return hydra.compose(name, [quoted(override) for override in overrides])
+    """With a loader of its own: `hydra.compose` uses the process's one Hydra, which may be running the caller."""
+    overrides = [quoted(override) for override in overrides]
+    with config_errors(), _COMPOSING:
+        _check_own_configs(overrides)
+        setup_globals()
+        callers_base: Any = version.getbase()
+        version.setbase(_VERSION_BASE)
+        try:
+            loader = ConfigLoaderImpl(create_config_search_path(str(config_folder())))
+            config = loader.load_configuration(name, overrides, RunMode.RUN, from_shell=False)
+        finally:
+            version.VersionBase.instance().setbase(callers_base)
+    with open_dict(config):
+        del config["hydra"]
+    return config
+
+
+def _check_own_configs(overrides: Sequence[str], config_dir: str | None = None) -> None:
+    """Of two configs with one name, Hydra takes the shipped one without a word.
+
+    Taking the user's would be no better: their `mini` would change every shipped experiment that builds on ours.
+    """
+    places = [config_dir] if config_dir else []
+    for override in OverridesParser.create().parse_overrides(list(overrides)):
+        if override.key_or_group == "hydra.searchpath" and isinstance(listed := override.value(), list):
+            places += map(str, listed)
+    for place in places:
+        try:
+            scheme, _, path = place.rpartition("://")
+            folder = resources.files(path.replace("/", ".")) if scheme == "pkg" else Path(path)
+        except ImportError:  # Hydra reports it
+            continue
+        for shipped in sorted(config_folder().rglob("*.yaml")):
+            own = folder / shipped.relative_to(config_folder()).as_posix()
+            if own.is_file() and own.read_bytes() != shipped.read_bytes():
+                raise InputError(f"{own} has the name of a shipped config, which Hydra would take instead. Rename it.")
 
 
 @contextmanager
 def config_errors() -> Iterator[None]:
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise, where it would print and exit
     try:
         yield
     except (HydraException, OmegaConfBaseException) as error:

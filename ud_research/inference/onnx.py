@@ -1,6 +1,7 @@
 """The pipeline's `Scorer` on onnxruntime."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +21,20 @@ class OnnxScorer:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the parser runs whole batches side by side, which scales better
-        options.add_session_config_entry("session.set_denormal_as_zero", "1")
         options.log_severity_level = 3
         self._folder = folder
-        self._graphs = {}
-        for path in folder.glob("*.onnx"):
+
+        def opened(path: Path) -> tuple[Any, dict[str, int]]:
             try:
                 session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
             except Exception as error:  # the library's errors share no narrower base
                 raise InputError(f"{path} is damaged or half written: {error}") from error
             # An input that a graph does not use is not in it.
-            self._graphs[path.stem] = session, {x.name: int(x.name.removeprefix("input")) for x in session.get_inputs()}
+            return session, {x.name: int(x.name.removeprefix("input")) for x in session.get_inputs()}
+
+        # The first session of a process sets how the thread that opens it treats denormal numbers.
+        with ThreadPoolExecutor(1) as other_thread:
+            self._graphs = {path.stem: other_thread.submit(opened, path).result() for path in folder.glob("*.onnx")}
 
     def __call__(self, part: str, *inputs: NDArray[Any]) -> NDArray[np.float32]:
         if part not in self._graphs:
