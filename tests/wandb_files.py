@@ -32,14 +32,18 @@ def read_runs(folder):
     for path in sorted(folder.rglob("run-*.wandb")):
         if "latest-run" in path.parts:
             continue
-        run = {"history": {}, "summary": {}, "artifacts": []}
+        run = {"history": {}, "summary": {}, "artifacts": [], "axes": {}, "rows": []}
         for record in records(path.read_bytes()):
             if record.HasField("run"):
                 run |= {
                     "id": record.run.run_id,
+                    "resume": record.run.resume,
                     "group": record.run.run_group,
                     "config": values(record.run.config.update),
                 }
+            if record.HasField("metric"):
+                run["axes"][record.metric.name or record.metric.glob_name] = record.metric.step_metric
+            run["rows"] += [values(record.history.item)] * record.HasField("history")
             run["history"] |= values(record.history.item)
             run["summary"] |= values(record.summary.update)
             run["artifacts"] += [record.artifact.type] * record.HasField("artifact")

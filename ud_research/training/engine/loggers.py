@@ -1,5 +1,6 @@
-"""Where a run's numbers go: CSV files in its folder, and Weights & Biases when asked for."""
+"""Where a run's numbers go: CSV files in its folder, and W&B, TensorBoard or any Lightning logger when asked for."""
 
+import inspect
 import logging
 import os
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,9 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
+from hydra.errors import InstantiationException
+from hydra.utils import get_object, instantiate
+from pytorch_lightning.loggers import CSVLogger, Logger, TensorBoardLogger, WandbLogger
 
 from ud_research.corpus.sentence import Sentence
 from ud_research.drawing.svg import tree_svg
@@ -20,13 +23,17 @@ from ud_research.training.engine import ranks
 
 log = logging.getLogger(__name__)
 
+_STEP = "trainer/global_step"  # the key under which Lightning sends the step to W&B
+
 
 @dataclass
 class LoggerOptions:
+    extra: list[Any] = option([])  # further Lightning loggers, each by its `_target_`
+    tensorboard: bool = False
     wandb: bool = False  # the options below are for W&B
     project: str = "ud_research"
     entity: str | None = None
-    offline: bool = False  # also the fallback when nobody is logged in
+    offline: bool = False  # also the fallback without a login or a connection
     save_model: bool = False  # as an artifact
     trees: int = option(20, NOT_NEGATIVE)  # dev sentences to show
 
@@ -38,8 +45,14 @@ class Tracker:
         self._folder, self._options, self._run = folder, options, run
 
     def loggers(self, stage: str) -> list[Logger]:
-        csv = CSVLogger(self._folder / "logs", name=stage, flush_logs_every_n_steps=1)
-        return [csv, WandbLogger(experiment=self._run)] if self._run else [csv]
+        """New ones for each stage, which counts its steps from 0."""
+        logs = self._folder / "logs"
+        loggers: list[Logger] = [CSVLogger(logs, name=stage, flush_logs_every_n_steps=1)]
+        if self._options.tensorboard:  # in one version, so that a resumed stage goes on with its curves
+            loggers.append(TensorBoardLogger(logs / "tensorboard", stage, version="", default_hp_metric=False))
+        if self._run:
+            loggers.append(WandbLogger(experiment=self._run))
+        return loggers + [_extra_logger(entry, logs, stage) for entry in self._options.extra]
 
     def summarise(self, values: dict[str, Any]) -> None:
         if self._run:
@@ -64,10 +77,37 @@ class Tracker:
             self._run.log_artifact(str(folder), name=f"model-{self._run.id}", type="model")
 
 
+def _logger_class(entry: Any) -> Any:
+    try:
+        return get_object(entry["_target_"])
+    except (TypeError, KeyError) as error:
+        raise InputError(f"Each of logger.extra is a map with a _target_, unlike {entry}.") from error
+    except (ImportError, ValueError) as error:
+        raise InputError(f"logger.extra: {error}") from error
+
+
+def _extra_logger(entry: dict[str, Any], logs: Path, stage: str) -> Logger:
+    """Unless `entry` says otherwise, one that takes a folder and a name gets `logs/CLASS` and the stage's."""
+    target = _logger_class(entry)
+    usual = {"save_dir": str(logs / target.__name__), "name": stage}
+    defaults = {key: value for key, value in usual.items() if key in inspect.signature(target).parameters}
+    try:  # given apart, the folder's name is not searched for interpolations
+        logger = instantiate(entry, _partial_=True, _convert_="all")(
+            **{k: v for k, v in defaults.items() if k not in entry}
+        )
+    except (InstantiationException, TypeError, ImportError) as error:
+        raise InputError(f"logger.extra: cannot make {entry['_target_']}: {error}") from error
+    if not isinstance(logger, Logger):
+        raise InputError(f"logger.extra: {entry['_target_']} is not a Lightning logger.")
+    return logger
+
+
 @contextmanager
 def tracking(
     folder: Path, options: LoggerOptions, run_id: str, group: str | None, config: dict[str, Any]
 ) -> Iterator[Tracker]:
+    for entry in options.extra:
+        _logger_class(entry)
     if not options.wandb or ranks.rank():
         yield Tracker(folder, options)
         return
@@ -77,10 +117,7 @@ def tracking(
         raise InputError("logger=wandb needs wandb. In the project's folder, run: pip install '.[wandb]'") from error
 
     mode = os.environ.get("WANDB_MODE")
-    offline = options.offline or mode in ("offline", "dryrun", "disabled")
-    if not offline and not wandb.login(prompt=False, verify=False):
-        log.warning("Nobody is logged in to W&B, so this run is logged offline. Upload it with `wandb sync`.")
-        offline = True
+    offline = options.offline or mode in ("offline", "dryrun", "disabled") or not _can_go_online()
     run = wandb.init(
         project=options.project,
         entity=options.entity,
@@ -90,12 +127,28 @@ def tracking(
         dir=folder,
         config=config,
         mode="offline" if offline and mode != "disabled" else None,
-        resume=None if offline else "allow",
+        resume="allow",  # offline too, or `wandb sync` would not join the launches of a run
         reinit="create_new",
     )
+    # W&B's own step counts the calls to `log`.
+    run.define_metric(_STEP)
+    run.define_metric("*", step_metric=_STEP)
     status = 1
     try:
         yield Tracker(folder, options, run)
         status = 0
     finally:
         run.finish(exit_code=status)
+
+
+def _can_go_online() -> bool:
+    import wandb
+
+    try:
+        if wandb.login(prompt=False, verify=True):
+            return True
+        problem = "Nobody is logged in to W&B"
+    except wandb.errors.AuthenticationError as error:  # as on a compute node without internet
+        problem = f"W&B cannot be reached, or refuses the login ({error})"
+    log.warning("%s, so this run is logged offline. Upload it with `wandb sync`.", problem)
+    return False
