@@ -5,6 +5,7 @@ import pytest
 import toy
 from helpers import real
 
+from ud_research.corpus.labels import report_forbidden_labels
 from ud_research.corpus.reading import read_file, read_lines
 from ud_research.corpus.running_text import paragraphs, raw_text
 from ud_research.corpus.sentence import Sentence, Word
@@ -70,6 +71,8 @@ def test_invalid_files_are_read_whole_or_refused_with_their_line():
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.rstrip(),
         lambda text: text.replace("_\n", "_ \n"),
+        lambda text: "".join(line + "\t" * (9 - line.count("\t")) + "\n" for line in text.splitlines()),
+        lambda text: text.replace("Number=", "Number= ").replace("\tDET\t", "\tDET \t"),
         lambda text: "\n" + text.replace("\n\n", "\n\n \n\n"),
     ],
 )
@@ -97,6 +100,28 @@ def test_files_as_people_save_them(change, tmp_path):
 def test_faults_name_file_line_and_cause(text, message):
     with pytest.raises(InputError, match=message):
         parse(text)
+
+
+def test_the_order_of_features_makes_no_difference():
+    (sentence,) = parse("1\ta\t_\t_\t_\tPronType=Rel,Int | Case=Nom\t0\troot\t_\t_\n")
+    assert sentence.words[0].feats == "Case=Nom|PronType=Int,Rel"
+
+
+def test_global_columns_are_obeyed():
+    header = "# global.columns = ID FORM FEATS UPOS HEAD DEPREL PARSEME:MWE\n"
+    (sentence,) = parse(header + "1\ta\tCase=Nom\tX\t0\troot\t1:VID\n2\tb\t_\tX\t1\tdep\t*\n")
+    assert str(sentence) == "1\ta\t_\tX\t_\tCase=Nom\t0\troot\t_\tPARSEME:MWE=1:VID\n2\tb\t_\tX\t_\t_\t1\tdep\t_\t_\n\n"
+    with pytest.raises(InputError, match=r"f:2: global\.columns names 7 columns, and this row has 10"):
+        parse(header + row(1, 0))
+    with pytest.raises(InputError, match=r"f:1: .*found 11 .*global\.columns"):
+        parse(row(1, 0).replace("\n", "\t*\n"))
+
+
+def test_labels_that_ud_forbids_are_reported_once_with_their_line(caplog):
+    report_forbidden_labels(parse(toy.conllu(toy.sentences(5))))
+    assert not caplog.messages
+    report_forbidden_labels(parse(toy.conllu(toy.sentences(5)).replace("NOUN", "noun").replace("root", "ROOT")))
+    assert [re.findall(r"\w+ \(f:\d+\)", message) for message in caplog.messages] == [["noun (f:5)"], ["ROOT (f:6)"]]
 
 
 def test_damaged_files_give_sentences_or_a_clear_error():

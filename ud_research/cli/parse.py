@@ -63,7 +63,9 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> None:
     keep = [column.strip().lower() for column in arguments.keep.split(",") if column.strip()]
-    if not arguments.input and (given := [name for name in arguments.files if name.lower().endswith(".conllu")]):
+    if not arguments.input and (
+        given := [name for name in arguments.files if name.lower().endswith((".conllu", ".conllup"))]
+    ):
         raise InputError(f"{given[0]} would be parsed as running text. Pass --input conllu, or else --input text.")
     arguments.input = arguments.input or "text"
     check_options(arguments.input, keep)

@@ -1,4 +1,4 @@
-"""Lossless, checked reading of CoNLL-U. `str(sentence)` writes it back."""
+"""Checked reading of CoNLL-U. `str(sentence)` writes a valid file back byte for byte, and an untidy one tidied."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -7,7 +7,9 @@ from typing import Any
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_line
 
+from ud_research.corpus.conllu_plus import are_standard, declared_columns, standard_row
 from ud_research.corpus.editing import without_spaces
+from ud_research.corpus.labels import tidy_feats
 from ud_research.corpus.sentence import Multiword, Origin, Sentence, Word
 from ud_research.errors import InputError
 from ud_research.files import display_name, open_text
@@ -28,10 +30,22 @@ def read_lines(
 ) -> Iterator[Sentence]:
     """Sentences, as they are read. A fault raises `InputError` with `name`, line and cause."""
     block: list[str] = []
+    columns: list[str] | None = None  # unless they are the standard ones
     number = 0
     for number, line in enumerate(lines, 1):
         if (line := line.removeprefix("\ufeff")).strip():
-            block.append(line.rstrip("\r\n" if line[0] == "#" else "\r\n "))
+            line = line.rstrip("\r\n\t" if line[0] == "#" else "\r\n\t ")  # a spreadsheet pads lines with tabs
+            try:
+                if line[0] != "#":
+                    block.append(standard_row(line, columns) if columns else line)
+                    continue
+                if not block and (declared := declared_columns(line)):
+                    columns = None if are_standard(declared) else declared
+                    if columns:  # the line would be untrue of the sentences that are read
+                        continue
+            except ValueError as error:
+                raise InputError(f"{name}:{number}: {error}") from error
+            block.append(line)
         elif block:
             yield _sentence(block, name, number - len(block), check_trees, allow_spaces)
             block = []
@@ -67,10 +81,12 @@ def _add_line(sentence: Sentence, line: str, allow_spaces: bool) -> None:
         return
     if (count := line.count("\t") + 1) != 10:
         hint = " (they are split by spaces, not tabs)" if count < 10 <= len(line.split()) else ""
+        hint += " (further columns need a first line `# global.columns = ID FORM …`)" * (count > 10)
         raise ValueError(f"expected 10 tab-separated columns, found {count}{hint}")
     row = list(parse_line(line, DEFAULT_FIELDS, _PARSERS).values())
     if row[1].isspace() and not (allow_spaces and isinstance(row[0], int)):
         raise ValueError("FORM is only whitespace (`score --ignore-spaces` leaves such words out)")
+    row[3], row[5], row[7] = row[3].strip(), row[5] and tidy_feats(row[5]), row[7].strip()
     if "" in row or (row[6] is None and line.split("\t")[6] != "_"):
         raise ValueError("a column is empty (write _ for no value)")
     done = len(sentence.words)
