@@ -113,8 +113,8 @@ def test_variants_are_read_as_the_treebank_writes_them():
 
 
 def test_the_view_ignores_how_accents_and_lines_are_stored():
-    normalized = Normalizer({})([unicodedata.normalize("NFD", "été\r\n là 한글"), "君\n子 葛\U000e0100"])
-    assert normalized.passages() == ["été là 한글", "君子 葛"]
+    normalized = Normalizer({})([unicodedata.normalize("NFD", "été\r\n là 한글"), "君" * 20 + "\n子 葛\U000e0100"])
+    assert normalized.passages() == ["été là 한글", "君" * 20 + "子 葛"]
 
 
 DEV_SETS = [

@@ -7,7 +7,7 @@ from ud_research.decoding.expansions import Expansion, expansion_between
 from ud_research.inputs.featurizer import passage_ends
 from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.inputs.words import Words, words_between
-from ud_research.tokenization.normalization import NormalizedText
+from ud_research.tokenization.normalization import NormalizedText, code_points
 
 # What ends after a character. The scores of a gap are these three, then "no rule", then each rule.
 NOTHING, TOKEN, WORD = range(3)
@@ -41,7 +41,7 @@ def gap_labels(
 
 
 def spaced_words(normalized: NormalizedText) -> Words:
-    """The words of text that has whitespace between all of them and nowhere else."""
+    """The words of text that has plain spaces or tabs between all of them and nowhere else."""
     characters = np.flatnonzero(normalized.visible)
     words = _words(normalized, characters, np.where(_before_space(normalized, characters), TOKEN, NOTHING), {})
     words.spaces_known[:] = False
@@ -85,7 +85,8 @@ def decode_words(
 
 
 def _before_space(normalized: NormalizedText, characters: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return np.append(normalized.source_starts[characters[1:]] > normalized.source_ends[characters[:-1]], True)
+    parting = np.cumsum(np.isin(code_points(normalized.source), code_points(" \t\n")))
+    return np.append(np.diff(parting[normalized.source_starts[characters]]) > 0, True)
 
 
 def _words(

@@ -8,7 +8,8 @@ import regex
 from numpy.typing import NDArray
 
 from ud_research.inference.boundaries import FREE, NOTHING, TOKEN
-from ud_research.tokenization.normalization import UNSPACED, NormalizedText, Normalizer
+from ud_research.tokenization.line_breaks import UNSPACED
+from ud_research.tokenization.normalization import NormalizedText, Normalizer
 
 # In a script with spaces, an entry is not found inside a longer word.
 _INSIDE_WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]{{2}}")
@@ -21,7 +22,7 @@ class WordList:
     def __init__(self, entries: Iterable[str], normalizer: Normalizer, keep_foreign: bool) -> None:
         if isinstance(entries, str):
             raise TypeError("The word list is a list of strings, not one string.")
-        typed = [entry.strip() for entry in entries if entry.strip()]
+        typed = [entry.strip().partition("\t")[0].strip() for entry in entries if entry.strip()]  # the first column
         self._entries = set(normalizer(typed).passages()) if typed else set()
         lengths = defaultdict(set)
         for entry in self._entries:
