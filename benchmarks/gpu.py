@@ -16,7 +16,7 @@ from pretraining import TREEBANK, compare, run
 import ud_research
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import raw_text
-from ud_research.model.encoders import Encoder, body_size, read_config
+from ud_research.model.encoders import Checkpoint, Encoder, body_size, read_config
 
 BASE = (
     "encoder=roberta encoder.layers=12 encoder.width=768 encoder.heads=12 encoder.feed_forward=3072 encoder.window=128"
@@ -43,7 +43,9 @@ def main() -> None:
         speeds = compare(folder / "pretrain", shape, 100 if on_gpu else 1, on_gpu)
         config = read_config(speeds.encoder)
         # Six operations for each weight and piece, and twelve for each pair of pieces and unit of width in a layer.
-        flops = 6 * body_size(Encoder(config).model) + 12 * config.num_hidden_layers * config.hidden_size * 128
+        flops = (
+            6 * body_size(Encoder(Checkpoint(config)).model) + 12 * config.num_hidden_layers * config.hidden_size * 128
+        )
         used = flops * logged(speeds.encoder.parent, "pretrain", "pieces_per_second") / (arguments.peak_tflops * 1e12)
         schedule = ["finetune.batch_pieces=4096", "finetune.epochs=30"] if on_gpu else ["finetune.max_steps=20"]
         tuned = run(

@@ -1,6 +1,10 @@
 # Every option and its default: python train.py --cfg job. See docs/configuration.md.
 defaults:
   - train_schema
+  - words_options@segmenter
+  - sentences_options@segmenter
+  - tagger_options@tagger
+  - splitter_options@splitter
   - quiet
   - _self_
   - tokenizer: auto
@@ -10,6 +14,39 @@ defaults:
   - trainer: auto
   - logger: csv
   - override hydra/job_logging: none
+
+# What the network learns and predicts. A task's kind is its name unless it says otherwise. See docs/extending.md.
+tasks:
+  tagger: ${tagger}
+  words:
+    width: ${segmenter.width}
+    max_features: ${segmenter.max_features}
+    feature_dropout: ${segmenter.feature_dropout}
+  splitter: ${splitter}
+  sentences:
+    enabled: ${segmenter.enabled}
+    uncertain: ${segmenter.uncertain}
+    start_weight: ${segmenter.start_weight}
+  upos: {kind: tags, column: upos, enabled: true}
+  xpos: {kind: tags, column: xpos, enabled: true}
+  feats: {kind: tags, column: feats, enabled: true}
+  lemma: {kind: lemmas, enabled: true}
+  parser: ${parser}
+
+finetune:
+  loss_weights:
+    words: 1
+    sentences: 1
+    upos: ${finetune.tag_weight}
+    xpos: ${finetune.tag_weight}
+    feats: ${finetune.tag_weight}
+    lemma: ${finetune.tag_weight}
+    parser: 1
+  augmentations:
+    swaps: {_target_: ud_research.training.data.substitution.PhraseSwaps, rate: '${finetune.swaps}'}
+    no_final_stop: {_target_: ud_research.training.data.augmentation.NoFinalStop, rate: 0.15}
+    capitals: {_target_: ud_research.training.data.augmentation.Capitals, rate: 0.01}
+    capital_multiwords: {_target_: ud_research.training.data.augmentation.CapitalMultiwords, rate: 0.03}
 
 hydra:
   sweep:

@@ -1,10 +1,13 @@
 """Ways to run the product in tests: in this process, or as a user's command."""
 
+import csv
 import io
 import json
 import os
 import subprocess
 import sys
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,14 +20,14 @@ from ud_research.cli.main import main
 from ud_research.cli.train import configure as configure
 from ud_research.inference.parser import Parser
 from ud_research.inputs.featurizer import Featurizer, Settings
+from ud_research.inputs.gold import examples
 from ud_research.inputs.vocabulary import Vocabulary
-from ud_research.model.encoders import Encoder, EncoderOptions, new_config
-from ud_research.model.network import Network, NetworkOptions
+from ud_research.model.encoders import Checkpoint, Encoder, EncoderOptions, new_config
+from ud_research.model.network import Network
 from ud_research.model.word_layer import WordOptions
 from ud_research.tokenization.learning import TokenizerOptions, train_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.training.data.examples import examples
-from ud_research.training.data.vocabulary import learn_vocabulary
+from ud_research.training.data.vocabulary import learn
 from ud_research.training.run import train as train_config
 
 ROOT = Path(__file__).parents[1]
@@ -87,16 +90,33 @@ def read(path):
     return json.loads(Path(path).read_text(encoding="utf-8"))
 
 
+def logged(run, stage, name):
+    """By step, from the CSV files of all launches."""
+    files = sorted(Path(run).glob(f"logs/{stage}/*/metrics.csv"))
+    rows = [row for file in files for row in csv.DictReader(file.read_text().splitlines())]
+    return {int(row["step"]): float(row[name]) for row in rows if row.get(name)}
+
+
+def weights_of(run):
+    return load_file(Path(run) / "model" / "weights.safetensors")
+
+
 def same_weights(first, second):
-    a, b = (load_file(Path(run) / "model" / "weights.safetensors") for run in (first, second))
+    a, b = weights_of(first), weights_of(second)
     return a.keys() == b.keys() and all(torch.equal(a[name], b[name]) for name in a)
 
 
+@cache
+def default_config():
+    return configure([])
+
+
 def featurizer_for(sentences, tokenizer_folder, character_map=None):
-    featurizer = Featurizer(
-        PieceTokenizer(tokenizer_folder), Vocabulary(character_map or {}), Settings(32, 48, 6.0, 0.5)
-    )
-    featurizer.vocabulary = learn_vocabulary(featurizer, examples([sentences]), NetworkOptions())
+    """With the default tasks, which have learnt from the same sentences, as its `tasks`."""
+    empty = Featurizer(PieceTokenizer(tokenizer_folder), Vocabulary(character_map or {}), Settings(32, 48))
+    tasks = deepcopy(default_config().enabled_tasks)
+    featurizer = learn(empty, tasks.values(), examples([sentences]), 30_000)
+    featurizer.tasks = tasks
     return featurizer
 
 
@@ -108,15 +128,20 @@ def learn_tokenizer(folder, lines, kind, **options):
 def random_network(featurizer, seed):
     torch.manual_seed(seed)
     shape = new_config(EncoderOptions(layers=1, width=16, heads=2, feed_forward=16, window=32), featurizer.tokenizer)
-    network = Network(Encoder(shape), NetworkOptions(words=WordOptions(width=8, layers=1)), featurizer.vocabulary)
+    words = WordOptions(width=8, layers=1)
+    network = Network(Encoder(Checkpoint(shape)), words, featurizer.tasks, featurizer.vocabulary, Path())
     for name, weight in network.named_parameters():
         if not name.startswith("parts.encoder"):
             torch.nn.init.normal_(weight, std=0.1 if "features" in name else 0.5)
     return network.eval()
 
 
-def random_parser(featurizer, seed=0):
-    return Parser(featurizer, random_network(featurizer, seed).score)
+def random_parser(featurizer, seed=0, **options):
+    return torch_parser(random_network(featurizer, seed), featurizer, **options)
+
+
+def torch_parser(network, featurizer, **options):
+    return Parser(featurizer, network.tasks.values(), network.score, **options)
 
 
 def assert_valid(conllu, folder):

@@ -3,10 +3,9 @@
 import numpy as np
 
 from ud_research.inference.boundaries import KINDS
-from ud_research.inference.labelling import splitter_targets, tagger_targets
+from ud_research.inputs.gold import Example, Gold
 from ud_research.inputs.windows import plan_windows
-from ud_research.inputs.words import UNKNOWN, given_words
-from ud_research.training.data.examples import Example, Targets
+from ud_research.inputs.words import UNKNOWN
 
 
 def one_hot(labels, size):
@@ -16,20 +15,18 @@ def one_hot(labels, size):
 class Oracle:
     """For one short paragraph. Its word vectors are the words' numbers."""
 
-    def __init__(self, featurizer, parser, paragraph):
-        self.vocabulary = featurizer.vocabulary
-        text = featurizer.text(featurizer.normalize([paragraph.text]))
-        words = given_words(text.normalized, [paragraph])
-        self.splitter = splitter_targets(text, words)
-        upos = [word.upos for sentence in paragraph.sentences for word in sentence]
-        self.tagger = tagger_targets(text, words, upos, self.vocabulary)
+    def __init__(self, featurizer, tasks, paragraph):
+        self.vocabulary, self.tasks = featurizer.vocabulary, tasks
+        gold = Gold(featurizer, [Example(paragraph, frozenset({"feats"}))])
+        words = gold.words
+        self.pieces = {name: tasks[name].piece_targets(gold) for name in ("tagger", "splitter") if name in tasks}
         windows = [
             plan_windows(offsets, featurizer.call_size).groups[0] for offsets in (words.offsets, words.known_offsets)
         ]
         self.word_numbers = {group.items.shape: group.items for group in windows}  # from raw text, or with sentences
         words.opens_sentence[1:] = UNKNOWN
-        self.targets = Targets(featurizer, parser)(text, words, [Example(paragraph, True)], np.random.default_rng(0))
-        self.kind, self.parser = parser.kind, self.targets["parser"]
+        self.targets = {name: task.targets(gold) for name, task in tasks.items()}
+        self.kind, self.parser = tasks["parser"].kind, self.targets["parser"]
         if self.kind == "upos":
             self.tag_windows, self.parser = self.parser
 
@@ -37,14 +34,13 @@ class Oracle:
         rows = inputs[0][..., 0].astype(int)
         match part:
             case "tagger" | "splitter":
-                size = 3 * len(self.vocabulary.token_tags) if part == "tagger" else 6
-                return one_hot(np.pad(getattr(self, part), 1), size)[None]
+                return one_hot(np.pad(self.pieces[part], 1), len(self.tasks[part].piece_labels))[None]
             case "encoder":
                 return self.row_labels(*inputs)
             case "piece_arcs":
-                return one_hot(rows, len(self.vocabulary.parser_labels))
+                return one_hot(rows, len(self.tasks["parser"].labels))
             case "gaps":
-                kinds, rules = self.targets["gaps"]
+                kinds, rules = self.targets["words"][1]
                 return np.hstack([one_hot(kinds, KINDS), one_hot(rules, 1 + len(self.vocabulary.expansions))])
             case "words":
                 return self.word_numbers[rows.shape][..., None].astype(np.float32)
@@ -54,9 +50,9 @@ class Oracle:
                 numbers[self.tag_windows.keep] = np.arange(len(self.tag_windows.keep))
                 return numbers.reshape(*inputs[0].shape, 1)
             case "starts":
-                return one_hot(self.targets["starts"], 2)[:, 1:]
+                return one_hot(self.targets["sentences"], 2)[:, 1:]
             case "arcs":
-                heads = np.zeros(len(self.targets["starts"]), int)
+                heads = np.zeros(len(self.targets["sentences"]), int)
                 for group in self.parser[0]:
                     real = group.heads >= 0
                     heads[group.rows[real]] = np.where(group.heads > 0, group.heads + group.rows[:, :1], 0)[real]
@@ -64,13 +60,12 @@ class Oracle:
             case "slot_words":
                 return inputs[0]
             case "actions":
-                slots, filled, _, actions = self.parser[:4]
+                slots, filled, _, actions = self.parser[0]
                 path = dict(zip(map(tuple, np.where(filled, slots, -1)), actions, strict=True))
                 return one_hot([path[tuple(row)] for row in np.where(inputs[1], rows, -1)], 4)
             case "deprel":
-                return one_hot(self.parser[-1], len(self.vocabulary.labels["deprel"]))
-        size = len(self.vocabulary.edits if part == "lemma" else self.vocabulary.labels[part])
-        return one_hot(self.targets[part][rows], size)
+                return one_hot(self.parser[1][1], len(self.tasks["parser"].labels))
+        return one_hot(self.targets[part][rows], len(self.tasks[part].labels))
 
     def row_labels(self, ids, mask):
         """For goeswith, each position's vector is its label."""

@@ -5,11 +5,11 @@ import signal
 import sys
 
 from ud_research.cli.main import main
-from ud_research.training.engine.fitting import Stage
+from ud_research.training.engine.module import TrainingModule
 
 if __name__ == "__main__":
     name, stage, step, job = sys.argv[1:5]
-    training_step, arrivals = Stage.training_step, []
+    training_step, arrivals = TrainingModule.training_step, []
 
     def stopping_step(self, *arguments):
         if (self.name, self.global_step + 1) == (stage, int(step)) and self not in arrivals:
@@ -20,5 +20,5 @@ if __name__ == "__main__":
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     signal.signal(signal.SIGUSR2, lambda *_: sys.exit(77))  # as submitit does, once it has queued the job again
-    Stage.training_step = stopping_step
+    TrainingModule.training_step = stopping_step
     main(["train", *sys.argv[5:]])

@@ -111,7 +111,9 @@ def test_ewt_stays_valid_and_every_mark_is_accounted_for(tmp_path):
 def test_a_run_cleans_the_splits_that_it_is_told_to(tmp_path):
     for number, split in enumerate(("train", "dev", "test")):
         (tmp_path / f"{split}.conllu").write_text(NOISY * (number + 1))
-    data = read(train(tmp_path, "data.clean=[train,dev]", "stages=[tokenizer]").folder / "run.json")["data"]
+    data = read(
+        train(tmp_path, "data.clean=[train,dev]", "data.allow_overlap=true", "stages=[tokenizer]").folder / "run.json"
+    )["data"]
     assert [data[split][0]["words"] for split in ("train", "dev", "test")] == [12, 24, 39]
 
 

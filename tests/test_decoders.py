@@ -8,15 +8,15 @@ from helpers import DATA
 
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.sentence import Sentence, Word
-from ud_research.decoding import transitions
 from ud_research.decoding.edits import edit_between
 from ud_research.decoding.expansions import expansion_between
 from ud_research.decoding.joint import MAX_SENTENCE, best_segmentation, span_offsets
-from ud_research.decoding.spans import BEGIN, INSIDE, WHOLE, best_spans
 from ud_research.decoding.trees import best_tree
 from ud_research.drawing.terminal import terminal_text
 from ud_research.drawing.tree import Tree
 from ud_research.inputs.windows import plan_windows, stitch
+from ud_research.tasks.tagger.spans import BEGIN, INSIDE, WHOLE, best_spans
+from ud_research.tasks.transition import system as transitions
 
 
 def is_tree(heads):

@@ -11,7 +11,7 @@ from helpers import finish, read, same_weights, start, tiny
 import ud_research
 from ud_research.corpus.splits import read_split
 from ud_research.corpus.treebanks import DataFile
-from ud_research.training.finetuning import check_raw
+from ud_research.training.finetuning import raw_scores
 
 
 def test_a_ddp_sweep_scores_three_sentences_as_one_device_does(run, tmp_path):
@@ -31,7 +31,7 @@ def test_a_ddp_sweep_scores_three_sentences_as_one_device_does(run, tmp_path):
         assert record["hardware"]["processes"] == 2
         assert 50 < record["best_dev"]["score"] < 100
         assert record["best_dev"]["score"] == pytest.approx(
-            check_raw(ud_research.load(job), read_split([DataFile(dev)]))["LAS"]
+            raw_scores(ud_research.load(job), read_split([DataFile(dev)]))["LAS"]
         )
 
 

@@ -4,10 +4,9 @@ import json
 import shutil
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, torch_parser
 
 import ud_research
-from ud_research.inference.parser import Parser
 from ud_research.model.storage import read_model
 
 SAVED = ROOT / "tests" / "formats"
@@ -17,10 +16,10 @@ SAVED = ROOT / "tests" / "formats"
     "folder", sorted(path for path in SAVED.iterdir() if path.is_dir()), ids=lambda path: path.name
 )
 def test_a_saved_model_gives_its_output_in_both_engines(folder):
-    text, expected = ((folder / name).read_text(encoding="utf-8") for name in ("input.txt", "output.conllu"))
+    text, expected = (path.read_text(encoding="utf-8") for path in (SAVED / "input.txt", folder / "output.conllu"))
     network, featurizer = read_model(folder / "model")
     assert str(ud_research.load(folder)(text)) == expected
-    assert str(Parser(featurizer, network.score)(text)) == expected
+    assert str(torch_parser(network, featurizer)(text)) == expected
 
 
 def test_a_newer_format_is_refused(tmp_path):
@@ -33,7 +32,7 @@ def test_a_newer_format_is_refused(tmp_path):
 @pytest.mark.parametrize("name", ["model.json", "vocabulary.json"])
 def test_a_file_without_its_keys_is_named(name, tmp_path):
     (shutil.copytree(SAVED / "1" / "model", tmp_path / "model") / name).write_text('{"format": 1}')
-    with pytest.raises(ud_research.InputError, match=f"{name} is damaged"):
+    with pytest.raises(ud_research.InputError, match=f"{name} .*is damaged"):
         ud_research.load(tmp_path)
 
 

@@ -1,10 +1,11 @@
 """The contract that every parser and labeller keeps."""
 
+from copy import deepcopy
 from dataclasses import astuple, replace
 
 import pytest
 import toy
-from helpers import assert_valid, configure, train
+from helpers import assert_valid, configure, torch_parser, train
 from oracles import Oracle
 from test_parsing import ODD_PARTS, PARTS, assert_whole, random_text
 from transformers import pipeline
@@ -12,10 +13,11 @@ from transformers import pipeline
 import ud_research
 from ud_research.corpus.running_text import paragraphs
 from ud_research.inference.parser import Parser
+from ud_research.inference.registry import shipped_tasks
 from ud_research.model import storage
-from ud_research.model.parsers import KINDS
-from ud_research.training import model_stages
+from ud_research.training.stages import finetune
 
+KINDS = [kind for kind, task in shipped_tasks().items() if "head" in task().writes]
 LEARN = (
     "finetune.max_steps=200",
     "finetune.epochs=200",
@@ -53,8 +55,15 @@ def trained(request, tmp_path_factory):
         storage.write_model(path, *model)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(model_stages, "write_model", keep_and_write)
-        train(folder, f"run_dir={folder / 'run'}", f"cache_dir={folder / 'cache'}", *LEARN, *HEADS[request.param])
+        patch.setattr(finetune, "write_model", keep_and_write)
+        train(
+            folder,
+            f"run_dir={folder / 'run'}",
+            f"cache_dir={folder / 'cache'}",
+            *LEARN,
+            "data.allow_overlap=true",
+            *HEADS[request.param],
+        )
     return folder / "run", *saved
 
 
@@ -63,10 +72,12 @@ def test_gold_survives_encoding_and_decoding(trained):
     featurizer = replace(featurizer, settings=replace(featurizer.settings, piece_window=99))
     unseen = toy.sentences(24, seed=4)
     unseen[1].words[0].head, unseen[2].words[-1].head = 4, 2  # crossing arcs
-    if featurizer.vocabulary.parser_labels:  # its labels are whole triples, so it needs the forms that it has seen
+    if (
+        network.tasks["parser"].kind == "goeswith"
+    ):  # its labels are whole triples, so it needs the forms that it has seen
         unseen = GOLD
     for paragraph in paragraphs(unseen):
-        parser = Parser(featurizer, Oracle(featurizer, network.options.parser, paragraph))
+        parser = Parser(featurizer, network.tasks.values(), Oracle(featurizer, network.tasks, paragraph))
         assert (
             columns(parser(paragraph.text))
             == columns(parser.annotate(paragraph.sentences))
@@ -79,6 +90,23 @@ def test_it_overfits_a_few_sentences(trained):
     assert columns(parser("\n\n".join(TEXTS))) == columns(parser.annotate(GOLD)) == columns(GOLD)
 
 
+def test_given_arcs_stay_and_the_rest_of_the_tree_is_predicted_around_them(trained, tmp_path):
+    parser, given = ud_research.load(trained[0]), deepcopy(GOLD)
+    for word in (word for sentence in given for word in sentence):
+        word.head, word.deprel = None, "_"
+    for sentence in given[::2]:  # against all that it has learnt
+        sentence.words[1].head, sentence.words[1].deprel = 1, "appos"
+    given[1].words[0].head = 0
+    given[3].words[0].deprel = "vocative"
+    found = list(parser.annotate(given, keep=["head", "deprel"]))
+    assert_valid(toy.conllu(found), tmp_path)
+    assert all((s.words[1].head, s.words[1].deprel) == (1, "appos") for s in found[::2])
+    assert (found[1].words[0].head, found[1].words[0].deprel) == (0, "root")
+    assert (found[3].words[0].head, found[3].words[0].deprel) == (GOLD[3].words[0].head, "vocative")
+    assert [s.words[-1].head for s in found[::2]] == [s.words[-1].head for s in GOLD[::2]]
+    assert columns(found[5::2]) == columns(GOLD[5::2])
+
+
 def test_the_batch_does_not_matter(trained):
     parser, texts = ud_research.load(trained[0]), [*TEXTS, *map(random_text, range(8))]
     assert list(parser.pipe(texts)) == [parser(text) for text in texts]
@@ -87,7 +115,7 @@ def test_the_batch_does_not_matter(trained):
 def test_it_is_the_same_after_saving_and_loading(trained):
     run, network, featurizer = trained
     text = "\n\n".join([*TEXTS, *map(random_text, range(8))])
-    assert ud_research.load(run)(text) == Parser(featurizer, network.score)(text)
+    assert ud_research.load(run)(text) == torch_parser(network, featurizer)(text)
 
 
 def test_any_text_gives_valid_trees_with_confidence_and_listed_words(trained, tmp_path):
@@ -126,14 +154,14 @@ def test_the_upos_parser_sees_no_forms(trained):
 
 
 @pytest.mark.parametrize("parser", KINDS)
-def test_each_parser_takes_partial_trees_and_trains_onward(parser, tmp_path):
+def test_each_parser_takes_partial_trees_and_continues_training(parser, tmp_path):
     sentences = toy.sentences(20)
     for word in (word for sentence in sentences[:16] for word in sentence.words[1:]):
         word.head, word.deprel = None, "_"
     (tmp_path / "a.conllu").write_text(toy.conllu(sentences), encoding="utf-8")
     first = train("a.conllu", f"parser={parser}", "finetune.batch_pieces=16", "pretrain.enabled=false")
     sentences[-1].words[0].upos, sentences[-1].words[0].deprel = "X", "dep"
-    (tmp_path / "b.conllu").write_text(toy.conllu(sentences * 2), encoding="utf-8")
+    (tmp_path / "b.conllu").write_text(toy.conllu(sentences[::-1]), encoding="utf-8")
     assert train("b.conllu", f"init_from={first.folder}").best_dev >= 0
 
 
@@ -149,7 +177,7 @@ def test_the_book_s_recipe_has_the_book_s_sizes(name, size):
 
 def test_groups_on_the_command_line_win_over_the_recipe():
     config = configure(["+experiment=fr_mini", "recipe=book", "encoder=bert", "segmenter=joint"])
-    assert (config.encoder.kind, config.encoder.layers, config.splitter.enabled) == ("bert", 12, False)
+    assert (config.encoder.kind, config.encoder.layers, config.tasks["splitter"].enabled) == ("bert", 12, False)
 
 
 def test_the_book_s_recipe_runs(treebank):

@@ -114,7 +114,7 @@ def test_a_text_does_not_depend_on_its_batch(featurizer):
 def test_threads_change_nothing(featurizer, monkeypatch):
     monkeypatch.setattr("ud_research.inference.parser.BATCH", 100)
     texts = [random_text(seed) for seed in range(30)]
-    threaded = Parser(featurizer, random_network(featurizer, 0).score, threads=3)
+    threaded = random_parser(featurizer, threads=3)
     assert list(threaded.pipe(texts)) == list(random_parser(featurizer).pipe(texts))
 
 
@@ -161,7 +161,7 @@ def test_the_network_s_work_is_linear_in_the_length_of_a_line(chinese):
 
     for repeats in (500, 5000):
         work.append(0)
-        Parser(chinese, counting)("山高水長" * repeats)
+        Parser(chinese, chinese.tasks.values(), counting)("山高水長" * repeats)
     assert work[1] < 12 * work[0]
 
 
@@ -217,7 +217,7 @@ def test_forms_stay_text_in_a_notebook(french):
 
 
 def test_listed_words_numbers_and_quotes_in_text_without_punctuation(chinese):
-    parser = Parser(chinese, random_network(chinese, 0).score, words=["山水", "水長", "阿·Q"])
+    parser = random_parser(chinese, words=["山水", "水長", "阿·Q"])
     document = parser('高山。水長。"阿·Q有3.14 ABC……"道')
     assert {"水長", "阿·Q", "3.14", "ABC", "……"} <= {word.form for word in document.words}
     assert any(sentence.text.startswith('"阿·Q') for sentence in document)

@@ -6,22 +6,22 @@ import pyarrow
 import pytest
 import torch
 import toy
-from helpers import read, train
+from helpers import logged, read, train
 from pyarrow import parquet
 from torch.utils.data import default_convert
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from ud_research.model.encoders import SHAPES, EncoderOptions, new_config
+from ud_research.model.encoders import SHAPES, Checkpoint, EncoderOptions, new_config
 from ud_research.model.masked_lm import MaskedLM
 from ud_research.model.storage import read_model
 from ud_research.training.data.overlap import Overlap
 from ud_research.training.engine.hardware import TrainerOptions
-from ud_research.training.pretraining import Pretraining, PretrainingSteps, PretrainOptions
+from ud_research.training.pretraining import PretrainingSetup, PretrainingSteps, PretrainOptions
 
 
 def small_model(kind, tokenizer):
     options = EncoderOptions(kind, window=32, layers=3, width=16, heads=2, feed_forward=16, local_window=4)
-    return MaskedLM(new_config(options, tokenizer))
+    return MaskedLM(Checkpoint(new_config(options, tokenizer)))
 
 
 def steps_over(tokenizer, tmp_path, **options):
@@ -29,9 +29,8 @@ def steps_over(tokenizer, tmp_path, **options):
     np.array([i for ids in documents for i in (*tokenizer.prefix, *ids, *tokenizer.suffix)], np.int32).tofile(
         tmp_path / "p"
     )
-    return PretrainingSteps(
-        tmp_path / "p", tokenizer, 32, PretrainOptions(batch_pieces=96, **options), 0, TrainerOptions()
-    )
+    options = PretrainOptions(batch_pieces=96, **options)
+    return PretrainingSteps(PretrainingSetup(None, tokenizer, tmp_path / "p", 32, options, 1e-3, 0, TrainerOptions()))
 
 
 @pytest.mark.parametrize("kind", SHAPES)
@@ -44,12 +43,16 @@ def test_a_packed_document_scores_as_it_does_alone(kind, french, tmp_path):
     torch.testing.assert_close(model(*rows[:3], second), alone, atol=1e-4, rtol=1e-4)
 
 
-def test_a_batch_without_masks_has_a_finite_loss(french, tmp_path):
-    steps = steps_over(french.tokenizer, tmp_path, mask_rate=0.0)
-    stage = Pretraining(small_model("modernbert", french.tokenizer), PretrainOptions(mask_rate=0.0), steps, 1e-3)
-    loss = stage.training_step(default_convert(steps[0]), 0)
-    loss.backward()
-    assert loss == 0
+def test_a_batch_without_masks_has_a_finite_loss(treebank):
+    folder = train(treebank, "pretrain.mask_rate=0", "stages=[pretrain]").folder
+    assert logged(folder, "pretrain", "pretrain/loss") == {3: 0}
+
+
+def test_pretraining_lowers_the_loss(treebank):
+    folder = train(treebank, "pretrain.max_steps=100", "stages=[pretrain]").folder
+    losses = logged(folder, "pretrain", "pretrain/loss")
+    assert list(losses) == [20, 40, 60, 80, 100]
+    assert losses[100] < 0.9 * losses[20]
 
 
 def test_overlap_finds_long_runs_and_whole_sentences():

@@ -41,13 +41,8 @@ def words_f1_from_gold_labels(featurizer, gold):
                     return scores
                 return np.ones((*inputs[0].shape[: 2 if name in ("encoder", "words") else 1], 1), np.float32)
 
-            found += Parser(featurizer, oracle)(part.text)
+            found += Parser(featurizer, [featurizer.tasks["words"]], oracle)(part.text)
     return evaluate(gold, found)["Words"].f1
-
-
-def without_heads(featurizer):
-    featurizer.vocabulary.labels, featurizer.vocabulary.edits = {}, []
-    return featurizer
 
 
 @pytest.mark.parametrize("kind", KINDS_OF_TOKENIZER)
@@ -63,7 +58,7 @@ def test_each_tokenizer(kind, tmp_path):
         assert ours.unknown not in first + second
     assert ours.mask not in ours(Normalizer({})(["a [MASK] b"])).ids
     gold = toy.sentences(30)
-    assert words_f1_from_gold_labels(without_heads(featurizer_for(gold, folder)), gold) == 1
+    assert words_f1_from_gold_labels(featurizer_for(gold, folder), gold) == 1
 
 
 def test_unigram_pieces_keep_to_their_length(tmp_path):
@@ -139,7 +134,7 @@ def test_no_tokenizer_sets_a_ceiling_on_words(name, tmp_path):
     folders = {kind: learn_tokenizer(tmp_path / kind, lines, kind, vocab_size=2000) for kind in KINDS_OF_TOKENIZER}
     for number, hub in enumerate(["FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"]):
         fetch_tokenizer(hub, None, folders.setdefault(hub, tmp_path / str(number)))
-    featurizer = without_heads(featurizer_for(train, folders["char"], variant_map(raw_text(train))))
+    featurizer = featurizer_for(train, folders["char"], variant_map(raw_text(train)))
     featurizer.settings.piece_window = 512
     for kind, folder in folders.items():
         featurizer.tokenizer = PieceTokenizer(folder)

@@ -9,18 +9,26 @@ import torch
 import toy
 import yaml
 from filelock import FileLock
-from helpers import ROOT, configure, featurizer_for, learn_tokenizer, random_network, read, same_weights, train
+from helpers import (
+    ROOT,
+    configure,
+    default_config,
+    featurizer_for,
+    learn_tokenizer,
+    random_network,
+    read,
+    same_weights,
+    torch_parser,
+    train,
+)
 from toy import write
 
 import ud_research
 from ud_research import InputError
 from ud_research.corpus.reading import read_file
-from ud_research.corpus.running_text import paragraphs
-from ud_research.inference.parser import Parser
-from ud_research.model.parsers import biaffine
+from ud_research.inputs.gold import GoldBatches, examples
 from ud_research.model.storage import read_model
-from ud_research.training import model_stages
-from ud_research.training.data.examples import examples, featurized
+from ud_research.training import finetuning
 from ud_research.training.data.finetuning_data import FinetuneOptions, FinetuningSteps
 from ud_research.training.data.frozen_vectors import FrozenVectors
 from ud_research.training.data.passage_steps import default_epochs
@@ -58,7 +66,7 @@ def test_a_moved_model_gives_the_same_output_in_both_engines(run, tmp_path):
     assert not any(str(run).encode() in path.read_bytes() for path in moved.rglob("*.*"))
     network, featurizer = read_model(moved)
     expected = str(ud_research.load(run)(TEXT))
-    assert str(ud_research.load(moved)(TEXT)) == str(Parser(featurizer, network.score)(TEXT)) == expected
+    assert str(ud_research.load(moved)(TEXT)) == str(torch_parser(network, featurizer)(TEXT)) == expected
 
 
 def test_a_seed_reproduces_a_run_and_pretraining_is_cached(treebank, tmp_path):
@@ -86,14 +94,14 @@ def test_a_folder_that_holds_something_else_is_refused(tmp_path):
         train(treebank, "run_dir=a")
 
 
-def test_the_best_check_is_the_one_saved_and_returned(treebank, monkeypatch):
+def test_the_best_validation_is_the_one_saved_and_returned(treebank, monkeypatch):
     scores, outputs = iter([60.0, 72.0, 65.0]), []
 
     def check(parser, split):
         outputs.append(str(parser(TEXT)))
         return {"LAS": next(scores)}
 
-    monkeypatch.setattr(model_stages, "check_raw", check)
+    monkeypatch.setattr(finetuning, "raw_scores", check)
     result = train(treebank, "finetune.max_steps=30", "finetune.checks=3")
     assert result.best_dev == 72
     assert [output == str(ud_research.load(result.folder)(TEXT)) for output in outputs] == [False, True, False]
@@ -103,7 +111,7 @@ def test_the_best_check_is_the_one_saved_and_returned(treebank, monkeypatch):
 def test_each_sentence_is_seen_once_an_epoch(french, batch_pieces, accumulate):
     options = FinetuneOptions(epochs=5, batch_pieces=batch_pieces, passage_words=8)
     steps = FinetuningSteps(
-        examples([toy.sentences(7)]), french, biaffine.Options(), options, 0, TrainerOptions(accumulate=accumulate)
+        examples([toy.sentences(7)]), french, french.tasks, options, 0, TrainerOptions(accumulate=accumulate)
     )
     steps.build = lambda cuts, random: (cuts, 1)
     size = steps.steps_per_epoch * accumulate
@@ -115,7 +123,7 @@ def test_each_sentence_is_seen_once_an_epoch(french, batch_pieces, accumulate):
 def test_batches_can_be_made_in_spawned_workers(french):
     """As they are under DDP, and on macOS and Windows."""
     steps = FinetuningSteps(
-        examples([toy.sentences(7)]), french, biaffine.Options(), FinetuneOptions(), 0, TrainerOptions()
+        examples([toy.sentences(7)]), french, french.tasks, default_config().finetune, 0, TrainerOptions()
     )
     assert repr(pickle.loads(pickle.dumps(steps))[0]) == repr(steps[0])
 
@@ -127,9 +135,10 @@ def test_ten_times_the_data_gets_more_work_but_not_ten_times():
 def test_cached_vectors_are_the_encoder_s_own_when_a_character_has_several_pieces(tmp_path):
     sentences = [next(s for s in toy.sentences(40) if "ê" in s.text)]
     featurizer = featurizer_for(sentences, learn_tokenizer(tmp_path / "bytes", ["a"], "byte"))
-    encoder, passages = random_network(featurizer, 0).encoder, paragraphs(sentences)
+    encoder, passages = random_network(featurizer, 0).encoder, examples([sentences])
     cached = FrozenVectors(tmp_path / "vectors", encoder, featurizer, passages, torch.device("cpu"))
-    ((text, words, _),) = featurized(featurizer, passages)
+    (gold,) = GoldBatches(featurizer, passages)
+    text, words = gold.text, gold.words
     written = np.fromfile(tmp_path / "vectors", np.float16).reshape(len(text.pieces.ids), -1)
     assert np.array_equal(cached(text, words, [0]), written)
 
@@ -138,10 +147,10 @@ def test_missing_values_add_no_loss(run, tmp_path):
     network, featurizer = read_model(run / "model")
     bare = read_file(write(tmp_path / "a", toy.sentences(8), head=None, deprel="_", lemma="_", feats="_", xpos="_"))
     steps = FinetuningSteps(
-        examples([bare]), featurizer, biaffine.Options(), FinetuneOptions(known_sentences=0), 0, TrainerOptions()
+        examples([bare]), featurizer, network.tasks, FinetuneOptions(known_sentences=0), 0, TrainerOptions()
     )
     losses = network(torch.utils.data.default_convert(steps[0][0]))
-    assert {name for name, loss in losses.items() if loss != 0} == {"gaps", "starts", "upos"}
+    assert {task for task, own in losses.items() if any(own.values())} == {"words", "sentences", "upos"}
 
 
 @pytest.mark.parametrize(("empty", "metric"), [({"deprel": "_"}, "UAS"), ({"head": None}, "UPOS")])
@@ -151,7 +160,7 @@ def test_heads_alone_make_a_parser_and_relations_alone_do_not(empty, metric, tmp
     assert (ud_research.load(folder)("Le chat parle.").words[0].head is None) == (metric == "UPOS")
 
 
-def test_training_onward_keeps_what_was_learnt_and_adds_new_labels(run, tmp_path):
+def test_continued_training_keeps_what_was_learnt_and_adds_new_labels(run, tmp_path):
     sentences = toy.sentences(40, seed=5)
     for sentence in sentences:
         sentence.words[1].xpos, sentence.words[1].deprel = "SUBJECT", "nsubj:new"
@@ -185,13 +194,13 @@ def test_a_half_written_model_is_named(run, name, tmp_path):
         read_model(model) if name.startswith("weights") else ud_research.load(model)
 
 
-def test_a_half_written_checkpoint_is_named(treebank, tmp_path):
+def test_a_half_written_checkpoint_starts_its_stage_again(treebank, tmp_path, capsys):
     train(treebank, "run_dir=a", "stages=[pretrain]")
     (tmp_path / "a/checkpoints/finetune.ckpt").write_bytes(
         (tmp_path / "a/checkpoints/pretrain.ckpt").read_bytes()[:999]
     )
-    with pytest.raises(InputError, match=r"finetune\.ckpt is damaged or half written"):
-        train(treebank, "run_dir=a")
+    assert same_weights(train(treebank, "run_dir=a").folder, train(treebank).folder)
+    assert "finetune.ckpt is damaged or half written, so this stage starts again" in capsys.readouterr().err
 
 
 def test_a_full_disk_leaves_the_last_checkpoint(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ud_research.inference.onnx import ONNX_FOLDER, OnnxScorer
 from ud_research.inference.parser import Parser
-from ud_research.inference.saved import model_folder, read_featurizer
+from ud_research.inference.saved import model_folder, read_description
 
 _USEFUL_THREADS = 4  # a quarter of the work is Python, which runs on one core at a time
 
@@ -19,8 +19,10 @@ def load_parser(
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     if device == "cpu" and (folder / ONNX_FOLDER).is_dir():
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        featurizer, tasks, _ = read_description(folder)
         return Parser(
-            read_featurizer(folder),
+            featurizer,
+            tasks.values(),
             OnnxScorer(folder / ONNX_FOLDER),
             threads or min(cores, _USEFUL_THREADS),
             words,
@@ -35,4 +37,4 @@ def load_parser(
     if threads:
         torch.set_num_threads(threads)
     network, featurizer = read_model(folder)
-    return Parser(featurizer.on(device), network.to(device).score, 1, words, confidence)
+    return Parser(featurizer.on(device), network.tasks.values(), network.to(device).score, 1, words, confidence)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from dataclasses import field, fields, is_dataclass
+from dataclasses import Field, field, fields, is_dataclass
 from typing import Any, NamedTuple
 
 from ud_research.errors import InputError
+
+TARGET = "_target_"
 
 
 class Limit(NamedTuple):
@@ -32,24 +34,43 @@ def option(default: Any, limit: Limit | None = None, affects_result: bool = True
     return field(default_factory=lambda: deepcopy(default), metadata=metadata)
 
 
-def check_limits(options: Any, prefix: str = "") -> None:
-    for own in fields(options):
-        name, value, limit = prefix + own.name, getattr(options, own.name), own.metadata.get("limit")
-        if is_dataclass(value):
-            check_limits(value, name + ".")
-        elif limit and value is not None:
-            for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]:
-                if not limit.holds(item):
-                    raise InputError(f"{name} must be {limit.demand}, not {item}.")
+def target(path: str, **arguments: Any) -> Any:
+    """An option that names a class by `_target_`. It starts as None, or Hydra would give these arguments to any."""
+    return field(default=None, metadata={"default": {TARGET: path, **arguments}})
 
 
-def without_effect(options: Any, prefix: str = "") -> Iterator[str]:
+def fill_in_targets(options: Any) -> None:
+    """Give each `target` option that names no class its default, with the arguments that it has."""
+    for _, owner, own in _fields(options):
+        if (
+            "default" in own.metadata
+            and isinstance(given := getattr(owner, own.name) or {}, dict)
+            and TARGET not in given
+        ):
+            setattr(owner, own.name, deepcopy(own.metadata["default"]) | given)
+
+
+def _fields(options: Any, prefix: str = "") -> Iterator[tuple[str, Any, Field[Any]]]:
+    """Each field at any depth, with its dotted name and its owner."""
+    if isinstance(options, dict):
+        for key, value in options.items():
+            yield from _fields(value, f"{prefix}{key}.")
+    for own in fields(options) if is_dataclass(options) else ():
+        yield prefix + own.name, options, own
+        yield from _fields(getattr(options, own.name), f"{prefix}{own.name}.")
+
+
+def check_limits(options: Any) -> None:
+    for name, owner, own in _fields(options):
+        value, limit = getattr(owner, own.name), own.metadata.get("limit")
+        for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]:
+            if limit and item is not None and not limit.holds(item):
+                raise InputError(f"{name} must be {limit.demand}, not {item}.")
+
+
+def without_effect(options: Any) -> list[str]:
     """The dotted names of the options, or groups, that cannot change a result."""
-    for own in fields(options):
-        if not own.metadata.get("affects_result", True):
-            yield prefix + own.name
-        elif is_dataclass(value := getattr(options, own.name)):
-            yield from without_effect(value, f"{prefix}{own.name}.")
+    return [name for name, _, own in _fields(options) if not own.metadata.get("affects_result", True)]
 
 
 def flattened(options: dict[str, Any], prefix: str = "") -> dict[str, Any]:

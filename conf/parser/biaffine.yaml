@@ -1,1 +1,2 @@
-defaults: [/biaffine_options]
+defaults: [/biaffine_options@_here_, _self_]
+kind: biaffine

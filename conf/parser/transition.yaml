@@ -1,2 +1,3 @@
 # Arc-standard transitions with Swap. Sentences come from the boundary head.
-defaults: [/transition_options]
+defaults: [/transition_options@_here_, _self_]
+kind: transition

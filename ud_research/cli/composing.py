@@ -57,7 +57,7 @@ def compose(name: str, overrides: Sequence[str]) -> DictConfig:
             loader = ConfigLoaderImpl(create_config_search_path(str(config_folder())))
             config = loader.load_configuration(name, overrides, RunMode.RUN, from_shell=False)
         finally:
-            version.VersionBase.instance().setbase(callers_base)
+            version.VersionBase.instance().version_base = callers_base  # which may be none yet
     with open_dict(config):
         del config["hydra"]
     return config

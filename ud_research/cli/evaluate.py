@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
 
 from hydra.core.config_store import ConfigStore
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from ud_research.cli.composing import run_hydra
+from ud_research.cli.typed_options import plain, typed
 from ud_research.corpus.splits import read_named_split, read_test_set
 from ud_research.corpus.treebanks import SPLITS, DataOptions
 from ud_research.errors import InputError
@@ -39,7 +39,7 @@ def main(argv: Sequence[str]) -> None:
 
 
 def task(composed: DictConfig) -> None:
-    config = cast(EvaluateConfig, OmegaConf.to_object(composed))
+    config = typed(EvaluateConfig, plain(composed))
     if not config.model:
         raise InputError("Name a model and its test data: model=RUN data.treebank=NAME_OR_FOLDER")
     if not config.splits or set(config.splits) - set(SPLITS):
@@ -58,7 +58,9 @@ def task(composed: DictConfig) -> None:
         raise InputError("Name the data to score: data.treebank=NAME_OR_FOLDER, data.test=[FILE] or sets=[A,B]")
     predictions = output and output / "predictions"
     metrics = {
-        name: score_split(name, split, predict_split(parser, split, config.conditions), predictions, relabel)
+        name: score_split(
+            name, split, predict_split(parser, split, config.conditions), predictions, relabel, parser.misc_columns
+        )
         for name, split in splits.items()
     }
     if output:

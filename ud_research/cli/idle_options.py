@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from ud_research.training.config import RunConfig, flattened
+from ud_research.options import flattened
+from ud_research.training.config import RunConfig
 
 _SHAPE = ("layers", "width", "heads", "feed_forward", "local_window")
 _FOR_TOKENIZERS = {
@@ -29,11 +30,11 @@ def _idle(config: RunConfig) -> Iterator[tuple[set[str], str]]:
     encoder, tokenizer = config.encoder, config.tokenizer
 
     def under(*groups: str, but: Sequence[str] = ()) -> set[str]:
-        parts = (key.partition(".") for key in flattened(asdict(config)))
+        parts = (key.partition(".") for key in flattened(asdict(config) | config.groups))
         return {*groups, *(f"{group}.{name}" for group, _, name in parts if group in groups and name not in but)}
 
     if config.init_from:
-        kept = under("tokenizer", "pretrain", "segmenter", "words", "parser")
+        kept = under("tokenizer", "pretrain", "words", *config.groups)
         yield kept | under("encoder", but=("lr", "frozen", "frozen_layers", "cache")), "with init_from"
     if encoder.kind == "hub":
         yield under("tokenizer", but=["han_variants"]), "with encoder=hub, which brings its own tokenizer"
@@ -50,7 +51,6 @@ def _idle(config: RunConfig) -> Iterator[tuple[set[str], str]]:
         if tokenizer.kind not in ("auto", *kinds):
             yield {f"tokenizer.{name}"}, f"with tokenizer={tokenizer.kind}"
     if not config.logger.wandb:
-        yield under("logger", but=["wandb"]) - {"logger"}, "without logger=wandb"
-    for name in ("tagger", "splitter"):
-        if not getattr(config, name).enabled:
-            yield under(name, but=["enabled"]), f"without {name}.enabled=true"
+        yield under("logger", but=["wandb", "tensorboard", "extra"]) - {"logger"}, "without logger=wandb"
+    for name in config.tasks.keys() - config.enabled_tasks.keys():
+        yield under(name, but=["enabled"]), f"without {name}.enabled=true"

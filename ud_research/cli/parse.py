@@ -11,6 +11,7 @@ from typing import TextIO
 
 from ud_research.cli.arguments import add_shared, positive
 from ud_research.corpus.bunsetsu import bunsetsu_record
+from ud_research.corpus.columns import column_name
 from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.sentence import Sentence
 from ud_research.corpus.spacing import with_item
@@ -47,7 +48,10 @@ def add_arguments(command: ArgumentParser) -> None:
         help="json and lemmas are one sentence a line",
     )
     command.add_argument(
-        "--keep", default="", metavar="COLUMNS", help="CoNLL-U columns to keep and use, such as upos,lemma"
+        "--keep",
+        default="",
+        metavar="COLUMNS",
+        help="CoNLL-U columns to keep and use, such as upos,lemma or head,deprel",
     )
     command.add_argument("--offsets", action="store_true", help="add each token's characters to MISC as TokenRange")
     command.add_argument(
@@ -62,7 +66,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> None:
-    keep = [column.strip().lower() for column in arguments.keep.split(",") if column.strip()]
+    keep = [column_name(column) for column in arguments.keep.split(",") if column.strip()]
     if not arguments.input and (
         given := [name for name in arguments.files if name.lower().endswith((".conllu", ".conllup"))]
     ):

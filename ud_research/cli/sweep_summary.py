@@ -20,7 +20,7 @@ def summary(sweep: Path) -> str:
     """Each job that has a dev score, best first, with the options in which the jobs differ."""
     records = {file.parent: read_json(file) for file in sorted(sweep.glob("*/run.json"))}
     best = {job: record["best_dev"] for job, record in records.items() if record.get("best_dev")}
-    options = {job: identity(saved_options(job)) for job in best}
+    options = {job: identity(saved_options(job)) | {"code": records[job].get("code", [None])[0]} for job in best}
     keys = dict.fromkeys(key for each in options.values() for key in each)
     differing = [key for key in keys if len({str(each[key]) for each in options.values() if key in each}) > 1]
     lines = [

@@ -67,7 +67,7 @@ def _keep(plan: TablePlan, row: Row, seed: int, run_config: RunConfig, folder: P
         by_source = {own.source: splits[name] for name, own in plan.sets.items()}
         predicted = {source: predict_split(parser, split, row.conditions) for source, split in by_source.items()}
         metrics = {
-            name: score_split(name, splits[name], predicted[own.source], predictions, maps[name])
+            name: score_split(name, splits[name], predicted[own.source], predictions, maps[name], parser.misc_columns)
             for name, own in plan.sets.items()
         }
     else:

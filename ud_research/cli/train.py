@@ -2,22 +2,22 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Any
 
-from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from ud_research.cli.composing import compose, config_errors, run_hydra
 from ud_research.cli.idle_options import warn_of_idle_options
+from ud_research.cli.run_options import run_config, store_schemas, upgraded
 from ud_research.errors import failure_cause
 from ud_research.evaluation.report import conditions_report
-from ud_research.model.parsers import KINDS, parser_module
 from ud_research.training.config import RunConfig
 from ud_research.training.run import train
-from ud_research.training.run_folder import job_folder, new_folder
+from ud_research.training.run_folder import check_same_options, job_folder, new_folder, saved_run_options
 
 
 def main(argv: Sequence[str]) -> None:
@@ -33,21 +33,26 @@ def configure(overrides: Sequence[str]) -> RunConfig:
 
 
 def _typed(composed: DictConfig, overrides: Sequence[str]) -> RunConfig:
-    config = cast(RunConfig, OmegaConf.to_object(composed))
+    config = run_config(composed)
     warn_of_idle_options(config, overrides)
+    old = saved_run_options(Path(config.run_dir).expanduser()) if config.run_dir else None
+    if old and "tasks" not in old:
+        check_same_options(Path(str(config.run_dir)), _as_launched(upgraded(old)), _as_launched(config))
     return config
+
+
+def _as_launched(config: RunConfig) -> dict[str, Any]:
+    return replace(config, trainer=config.trainer.resolved()).options()
 
 
 def _register() -> None:
     OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True, use_cache=True)
-    ConfigStore.instance().store("train_schema", RunConfig)
-    for kind in KINDS:
-        ConfigStore.instance().store(f"{kind}_options", parser_module(kind).Options, package="parser")
+    store_schemas()
 
 
 def _sweep_folder(run_dir: str | None, sweep: str | None, name: str) -> str:
     """Hydra hands the cached result to the jobs, so those in other processes agree on a new folder."""
-    return str(Path(run_dir).expanduser() if run_dir else Path("runs") / sweep if sweep else new_folder(name))
+    return str(Path(str(run_dir)).expanduser() if run_dir else Path("runs", str(sweep)) if sweep else new_folder(name))
 
 
 def task(composed: DictConfig) -> float | None:

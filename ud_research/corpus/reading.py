@@ -68,7 +68,7 @@ def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool, a
         raise InputError(f"{sentence.origin}: the sentence has no words (is there a blank line after its comments?)")
     if sentence.multiwords and (token := sentence.multiwords[-1]).last > len(sentence):
         raise InputError(f"{name}:{number}: the sentence ends inside the multiword token {token.first}-{token.last}")
-    if check_trees and (fault := _tree_fault(sentence.words)):
+    if check_trees and (fault := tree_fault(sentence.words)):
         raise InputError(f"{name}:{word_lines[fault[0].id - 1]}: {fault[1]}")
     return sentence
 
@@ -109,7 +109,7 @@ def _add_line(sentence: Sentence, line: str, allow_spaces: bool) -> None:
             raise ValueError(f"ID {found} is out of order: word {done + 1} comes next")
 
 
-def _tree_fault(words: list[Word]) -> tuple[Word, str] | None:
+def tree_fault(words: list[Word]) -> tuple[Word, str] | None:
     """A word whose head is impossible, and why. Heads may be missing."""
     for word in words:
         if word.head is not None and not 0 <= word.head <= len(words):

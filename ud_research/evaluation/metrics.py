@@ -7,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from ud_research.corpus.columns import values_of
 from ud_research.corpus.sentence import Sentence, items, without_subtype
 from ud_research.evaluation.alignment import Layout, align
 
@@ -97,8 +98,13 @@ def _universal_features(feats: str) -> str:
     return "|".join(sorted(item for item in items(feats) if item.partition("=")[0] in _UNIVERSAL_FEATURES))
 
 
-def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sentence]) -> dict[str, Score]:
-    """All of `METRICS`. The two sides must spell the same text, spaces aside."""
+def evaluate(
+    gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sentence], misc: Sequence[str] = ()
+) -> dict[str, Score]:
+    """All of `METRICS`, and those of the `misc:KEY` columns that the gold data has, which are scored as UPOS is.
+
+    The two sides must spell the same text, spaces aside.
+    """
     gold_layout, system_layout = Layout(gold_sentences), Layout(system_sentences)
     matches = align(gold_layout, system_layout)
     numbers: dict[str, int] = {"_": 0}
@@ -148,6 +154,9 @@ def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sent
     same_children = (right_children == children(gold.head[gold.function], len(gold.head))[g]) & (
         right_children == children(system.head[system.function & system_tested], len(system.head))[s]
     )
+    labels = {
+        name: [np.array(values_of(side.words, name), object) for side in (gold_layout, system_layout)] for name in misc
+    }
     return {
         "Tokens": span_score(gold_layout.token_offsets, system_layout.token_offsets),
         "Sentences": span_score(gold_layout.text_offsets, system_layout.text_offsets),
@@ -162,4 +171,4 @@ def evaluate(gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sent
         "CLAS": word_score(labelled, content),
         "MLAS": word_score(morphology & same_children, content),
         "BLEX": word_score(labelled & lemma, content),
-    }
+    } | {name: word_score(right[g] == found[s]) for name, (right, found) in labels.items() if (right != "_").any()}

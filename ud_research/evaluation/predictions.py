@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ def score_split(
     predicted: Mapping[str, list[Sentence]],
     predictions: Path | None,
     relabel: Mapping[str, str] | None = None,
+    misc: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Summaries by condition and metric. The output and its per-sentence counts go to `predictions`."""
     empty = unannotated_metrics(split.sentences)
@@ -30,7 +31,7 @@ def score_split(
         log.warning("%s: %d gold words have no UPOS. As in the official script, they count as wrong.", name, untagged)
     result = {}
     for condition, system in predicted.items():
-        scores = evaluate(*(relabelled(side, relabel or {}) for side in (split.sentences, system)))
+        scores = evaluate(relabelled(split.sentences, relabel or {}), relabelled(system, relabel or {}), misc)
         result[condition] = {metric: None if metric in empty else score.summary() for metric, score in scores.items()}
         if predictions:
             write_text(prediction_file(predictions, name, condition), "".join(map(str, system)))

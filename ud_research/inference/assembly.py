@@ -1,39 +1,25 @@
 """Turning a batch's arrays into sentences that keep the text exactly as it was given."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from ud_research.corpus.columns import MISC, with_value
 from ud_research.corpus.running_text import Paragraph
 from ud_research.corpus.sentence import CONFIDENCE_ITEM, Multiword, Sentence, Word
 from ud_research.corpus.spacing import escape, gap_misc, with_item
-from ud_research.inference.state import CONFIDENCES, Annotation
-from ud_research.inputs.words import Words
-from ud_research.tokenization.normalization import MARGIN, NormalizedText
+from ud_research.inference.doc import CONFIDENCES, Doc
+from ud_research.inference.forms import ODD_SPACE
+from ud_research.tokenization.normalization import MARGIN
 
-# Whitespace that cannot stand in a FORM or a comment: all but a single space of some width.
-_ODD_SPACE = re.compile(r"\s{2,}|[^\S \u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
-
-
-def typed_forms(normalized: NormalizedText, words: Words) -> list[str]:
-    """The forms as typed. A line break inside one becomes what the model read: a space or nothing."""
-    starts, ends = normalized.source_starts[words.first], normalized.source_ends[words.last]
-    forms = [normalized.source[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    if _ODD_SPACE.search("_".join(forms)):
-        forms = [_ODD_SPACE.sub(" " * (" " in read), form) for form, read in zip(forms, words.forms, strict=True)]
-    for index, form in words.expanded.items():
-        forms[index] = form
-    return forms
+_COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 
 
-def new_sentences(
-    normalized: NormalizedText, words: Words, forms: list[str], annotation: Annotation, places: Sequence[int]
-) -> list[list[Sentence]]:
+def new_sentences(doc: Doc, places: Sequence[int]) -> list[list[Sentence]]:
     """The sentences of each passage. `places` says where each passage starts in its document."""
-    source = normalized.source
+    normalized, words, forms, source = doc.normalized, doc.words, doc.forms, doc.normalized.source
     token_firsts = np.flatnonzero(words.opens_token)
     token_lasts = np.append(token_firsts[1:], len(forms)) - 1
     token_of = np.cumsum(words.opens_token) - 1
@@ -43,15 +29,15 @@ def new_sentences(
     gaps = [source[start:end] for start, end in zip(ends.tolist(), gap_ends.tolist(), strict=True)]
     misc_of = {gap: gap_misc(gap) for gap in set(gaps)}
     miscs = [misc_of[gap] for gap in gaps]
-    for edge, token in zip(normalized.source_offsets.tolist(), token_of[words.offsets[:-1]].tolist(), strict=True):
-        if leading := source[edge : starts[token]]:
+    for offset, token in zip(normalized.source_offsets.tolist(), token_of[words.offsets[:-1]].tolist(), strict=True):
+        if leading := source[offset : starts[token]]:
             miscs[token] = with_item(miscs[token], f"SpacesBefore={escape(leading)}")
 
     token_forms = [forms[first] for first in token_firsts.tolist()]
     multiwords = np.flatnonzero(token_lasts > token_firsts).tolist()
     for token in multiwords:
         read = normalized.text[words.first[token_firsts[token]] : words.last[token_lasts[token]] + 1]
-        token_forms[token] = _ODD_SPACE.sub(" " * (" " in read), source[starts[token] : ends[token]])
+        token_forms[token] = ODD_SPACE.sub(" " * (" " in read), source[starts[token] : ends[token]])
     spaces_before = np.cumsum(
         np.append(False, normalized.source_starts[1:] > normalized.source_ends[:-1]) | ~normalized.visible
     )
@@ -60,8 +46,7 @@ def new_sentences(
         if (typed := source[starts[token] : ends[token]]) != token_forms[token]:
             miscs[token] = with_item(miscs[token], f"SpacesInToken={escape(typed)}")
 
-    offsets = np.append(np.flatnonzero(annotation.is_start), len(forms))
-    sentence_of = np.cumsum(annotation.is_start) - 1
+    offsets, sentence_of = doc.sentence_offsets, np.cumsum(doc.is_start) - 1
     ids = np.arange(len(forms)) - offsets[sentence_of] + 1
     shift = np.repeat(np.array(places) - normalized.source_offsets, np.diff(words.offsets))
     all_words = list(
@@ -69,14 +54,14 @@ def new_sentences(
             Word,
             ids.tolist(),
             forms,
-            *annotation[1:7],
+            *(doc[column] for column in _COLUMNS),
             ["_"] * len(forms),
             [miscs[token] for token in token_of.tolist()],
             (starts[token_of] + shift).tolist(),
             (ends[token_of] + shift).tolist(),
         )
     )
-    shown_gap = {gap: _ODD_SPACE.sub(" ", gap) for gap in misc_of}
+    shown_gap = {gap: ODD_SPACE.sub(" ", gap) for gap in misc_of}
     shown = [form + shown_gap[gap] for form, gap in zip(token_forms, gaps, strict=True)]
     token_offsets = np.append(token_of, len(gaps))[offsets].tolist()
     sentences = [
@@ -89,13 +74,13 @@ def new_sentences(
         sentences[sentence_of[token_firsts[token]]].multiwords.append(multiword)
         for word in members:
             word.misc = "_"
-    _add_confidence(all_words, annotation)
+    _add_misc(all_words, doc)
     return [sentences[first:end] for first, end in pairwise(np.searchsorted(offsets, words.offsets).tolist())]
 
 
-def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, keep_deps: bool) -> list[Sentence]:
+def annotated_copies(paragraphs: Sequence[Paragraph], doc: Doc, keep_deps: bool) -> list[Sentence]:
     """The given sentences with new annotation. The enhanced graph belongs to the old, and goes with it."""
-    columns = zip(*annotation[1:7], strict=True)
+    columns = zip(*(doc[column] for column in _COLUMNS), strict=True)
 
     def renewed(word: Word) -> Word:
         lemma, upos, xpos, feats, head, deprel = next(columns)
@@ -114,12 +99,16 @@ def annotated_copies(paragraphs: Sequence[Paragraph], annotation: Annotation, ke
         for paragraph in paragraphs
         for sentence in paragraph.sentences
     ]
-    _add_confidence([word for sentence in sentences for word in sentence], annotation)
+    _add_misc([word for sentence in sentences for word in sentence], doc)
     return sentences
 
 
-def _add_confidence(words: list[Word], annotation: Annotation) -> None:
+def _add_misc(words: list[Word], doc: Doc) -> None:
+    for column in doc.columns:
+        if column.startswith(MISC):
+            for word, value in zip(words, doc[column], strict=True):
+                word.misc = with_value(word.misc, column, value)
     for name in CONFIDENCES:
-        if annotation.confidence and name in annotation.confidence:
-            for word, probability in zip(words, annotation.confidence[name].tolist(), strict=True):
+        if name in doc.confidence:
+            for word, probability in zip(words, doc.confidence[name].tolist(), strict=True):
                 word.misc = with_item(word.misc, f"{name.capitalize()}Confidence={probability:.3f}")

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from ud_research.decoding.expansions import Expansion, expansion_between
 from ud_research.inputs.featurizer import passage_ends
+from ud_research.inputs.gold import IGNORE
 from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.inputs.words import Words, words_between
 from ud_research.tokenization.normalization import NormalizedText, code_points
@@ -13,7 +14,6 @@ from ud_research.tokenization.normalization import NormalizedText, code_points
 NOTHING, TOKEN, WORD = range(3)
 KINDS = 3
 FREE = -1
-IGNORE = -100
 _MOST_WORDS = 20  # in one token
 
 

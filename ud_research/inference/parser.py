@@ -3,51 +3,60 @@
 import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count, islice
+from itertools import count, groupby, islice
+from typing import Any
 
+from ud_research.corpus.columns import MISC, column_name, values_of
 from ud_research.corpus.form_checks import with_checked_forms
-from ud_research.corpus.reading import read_lines
+from ud_research.corpus.reading import read_lines, tree_fault
 from ud_research.corpus.running_text import Paragraph, paragraphs
-from ud_research.corpus.sentence import TAG_COLUMNS, Sentence
+from ud_research.corpus.sentence import TAG_COLUMNS, Sentence, Word
 from ud_research.errors import InputError
 from ud_research.inference.assembly import annotated_copies, new_sentences
 from ud_research.inference.batching import batched, in_parallel
 from ud_research.inference.boundaries import spaced_words
+from ud_research.inference.doc import Scorer
 from ud_research.inference.document import Document
+from ud_research.inference.forms import ODD_SPACE
 from ud_research.inference.passages import BLOCK, Passage, read_passages
-from ud_research.inference.pipeline import Analyser, check_given
-from ud_research.inference.state import Scorer
+from ud_research.inference.pipeline import Pipeline, check_given
+from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.words import given_words
 
 INPUT_KINDS = ("text", "sentences", "tokens", "conllu")
-KEEPABLE = (*TAG_COLUMNS, "deps")
+KEEPABLE = (*TAG_COLUMNS, "head", "deprel", "deps")
 BATCH = 8_000  # characters
 _GIVEN_AT_ONCE = 5_000  # sentences of CoNLL-U input held in memory
 _NEW_PARAGRAPH = "# newpar"
+Given = str | Sequence[Sequence[str]]
 _END = Passage("", 0, False)  # closes each text of `pipe`
 
 
 class Parser:
     """Parses `text` (running text), `sentences` (one a line), `tokens` (one sentence a line, with
-    spaces between words) or `conllu` (whose columns named in `keep` are kept and used)."""
+    spaces between words; or a list of words for each sentence) or `conllu` (whose columns named in
+    `keep` are kept and used)."""
 
     def __init__(
         self,
         featurizer: Featurizer,
+        tasks: Iterable[Task],
         scorer: Scorer,
         threads: int = 1,
         words: Collection[str] = (),
         confidence: bool = False,
     ) -> None:
         self._featurizer, self._threads = featurizer, threads
-        self._analyser = Analyser(featurizer, scorer, words, confidence)
+        self._pipeline = Pipeline(featurizer, tasks, scorer, words, confidence)
+        # The keys of MISC that the model predicts, such as `misc:NER`.
+        self.misc_columns = [name for task in self._pipeline.tasks for name in task.writes if name.startswith(MISC)]
 
-    def __call__(self, text: str, input: str = "text", keep: Collection[str] = ()) -> Document:
+    def __call__(self, text: Given, input: str = "text", keep: Collection[str] = ()) -> Document:
         (document,) = self.pipe([text], input, keep)
         return document
 
-    def pipe(self, texts: Iterable[str], input: str = "text", keep: Collection[str] = ()) -> Iterator[Document]:
+    def pipe(self, texts: Iterable[Given], input: str = "text", keep: Collection[str] = ()) -> Iterator[Document]:
         """One document for each text. Texts are read as needed, and short ones share a batch."""
         check_options(input, keep)
         if isinstance(texts, str):
@@ -56,6 +65,15 @@ class Parser:
             for text in map(_checked, texts):
                 yield Document(list(self.annotate(read_given(io.StringIO(text, newline=None), "CoNLL-U"), keep)))
             return
+        for are_lists, alike in groupby(texts, lambda text: input == "tokens" and isinstance(text, list | tuple)):
+            yield from (self._pipe_lists if are_lists else partial(self._pipe_strings, input=input))(alike)
+
+    def _pipe_lists(self, texts: Iterable[Any]) -> Iterator[Document]:
+        for some in batched(map(_listed_sentences, texts), lambda own: 1 + sum(len(s.text) for s in own), BATCH):
+            parsed = self.annotate_paragraphs(Paragraph([s], [s.text]) for own in some for s in own)
+            yield from (Document(list(islice(parsed, len(own)))) for own in some)
+
+    def _pipe_strings(self, texts: Iterable[Given], input: str) -> Iterator[Document]:
         passages = (
             p for text in map(_checked, texts) for part in (self._passages([text], input), [_END]) for p in part
         )
@@ -93,15 +111,18 @@ class Parser:
     def annotate_paragraphs(self, given: Iterable[Paragraph], keep: Collection[str] = ()) -> Iterator[Sentence]:
         blocks = (block for paragraph in given for block in _blocks(paragraph))
         batches = batched(blocks, lambda block: sum(map(len, block.texts)), BATCH)
-        return in_parallel(partial(self._annotate, keep=keep), batches, self._threads)
+        return in_parallel(partial(self._annotate, keep=list(map(column_name, keep))), batches, self._threads)
 
     def _annotate(self, batch: list[Paragraph], keep: Collection[str]) -> list[Sentence]:
+        for sentence in (sentence for paragraph in batch for sentence in paragraph.sentences if "head" in keep):
+            if fault := tree_fault(sentence.words):
+                raise InputError(f"{sentence.origin or 'A given sentence'}: its arcs cannot be kept: {fault[1]}.")
         normalized = self._featurizer.normalize([paragraph.text for paragraph in batch])
         words = given_words(normalized, batch)
         typed = [word for paragraph in batch for sentence in paragraph.sentences for word in sentence]
-        words.tags = {column: [getattr(word, column) for word in typed] for column in keep if column != "deps"}
-        *_, annotation = self._analyser(normalized, words, [word.form for word in typed], find_sentences=False)
-        return annotated_copies(batch, annotation, "deps" in keep)
+        words.given = {column: values_of(typed, column) for column in keep if column != "deps"}
+        doc = self._pipeline(normalized, words, [word.form for word in typed], find_sentences=False)
+        return annotated_copies(batch, doc, "deps" in keep)
 
     def _passages(self, chunks: Iterable[str], input: str) -> Iterator[Passage]:
         return read_passages(chunks, input != "text", self._find_starts)
@@ -126,8 +147,8 @@ class Parser:
             [passage.text for passage in passages], spaces_are_breaks=input == "tokens"
         )
         given = spaced_words(normalized) if input == "tokens" else None
-        words, forms, annotation = self._analyser(normalized, given, None, find_sentences=input == "text")
-        parsed = new_sentences(normalized, words, forms, annotation, [passage.offset for passage in passages])
+        doc = self._pipeline(normalized, given, None, find_sentences=input == "text")
+        parsed = new_sentences(doc, [passage.offset for passage in passages])
         for passage, sentences in zip(passages, parsed, strict=True):
             sentences[0].comments[:0] = [_NEW_PARAGRAPH] * passage.opens_paragraph
             for sentence in sentences if source else ():
@@ -152,15 +173,27 @@ def check_options(input: str, keep: Collection[str]) -> None:
         raise InputError(f"Unknown input kind {input!r}: choose from {', '.join(INPUT_KINDS)}.")
     if keep and input != "conllu":
         raise InputError("Columns can only be kept when the input kind is conllu.")
-    if set(keep) - set(KEEPABLE):
-        raise InputError(f"Cannot keep {keep!r}: give a list of columns from {', '.join(KEEPABLE)}.")
+    if any(name not in KEEPABLE and not name.startswith(MISC) for name in map(column_name, keep)):
+        raise InputError(f"Cannot keep {keep!r}: give a list of columns from {', '.join(KEEPABLE)} and {MISC}KEY.")
 
 
 def source_comment(place: str) -> str:
     return "# source = " + " ".join(place.splitlines())
 
 
-def _checked(text: str) -> str:
+def _listed_sentences(lists: Sequence[Sequence[str]]) -> Sequence[Sentence]:
+    if any(isinstance(forms, str) for forms in lists):
+        raise TypeError("Tokens are a list of words for each sentence. For one sentence, pass [words].")
+    sentences = [
+        Sentence([Word(n, ODD_SPACE.sub(" ", _checked(form).strip())) for n, form in enumerate(forms, 1)])
+        for forms in lists
+    ]
+    for number, sentence in enumerate(check_given(sentences), 1):
+        sentence.comments = [f"# sent_id = {number}", f"# text = {sentence.text}"]
+    return sentences
+
+
+def _checked(text: Given) -> str:
     if not isinstance(text, str):
         raise TypeError(f"A text must be a str, not {type(text).__name__}.")
     return text

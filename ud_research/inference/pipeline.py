@@ -1,60 +1,69 @@
 """The steps that one batch goes through, whichever of its words and sentences are given."""
 
-from collections.abc import Collection, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 
 from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError, LimitError
-from ud_research.inference.analysis import Analysis
-from ud_research.inference.assembly import typed_forms
-from ud_research.inference.parsers import decoder
-from ud_research.inference.punctuation import MARK, HiddenMarks
-from ud_research.inference.state import Annotation, Scorer
+from ud_research.inference.doc import Doc, Scorer, Vectors
+from ud_research.inference.punctuation import HiddenMarks, has_unknown_marks
+from ud_research.inference.task import Task, in_prediction_order
 from ud_research.inference.word_list import WordList
 from ud_research.inputs.featurizer import Featurizer
-from ud_research.inputs.words import NO, UNKNOWN, Words
+from ud_research.inputs.words import NO, UNKNOWN, YES, Words
 from ud_research.tokenization.normalization import NormalizedText
 
 MAX_GIVEN_SENTENCE = 5_000  # words; the memory for arcs grows with the square
 
 
-class Analyser:
-    def __init__(self, featurizer: Featurizer, score: Scorer, word_list: Collection[str], confidence: bool) -> None:
-        self._featurizer, self.score, self._confidence = featurizer, score, confidence
+class Pipeline:
+    def __init__(
+        self, featurizer: Featurizer, tasks: Iterable[Task], score: Scorer, word_list: Collection[str], confidence: bool
+    ) -> None:
+        self._featurizer, self._score, self._confidence = featurizer, score, confidence
+        self.tasks = in_prediction_order(task for task in tasks if task.has_data)
         vocabulary = featurizer.vocabulary
         self._word_list = WordList(word_list, featurizer.normalize, not (vocabulary.has_marks or vocabulary.has_spaces))
-        self._parser = decoder(featurizer.settings.parser) if "deprel" in vocabulary.labels else None
 
     def __call__(
         self, normalized: NormalizedText, given: Words | None, given_forms: list[str] | None, find_sentences: bool
-    ) -> tuple[Words, list[str], Annotation]:
-        """The words of `normalized`, their forms as typed, and their annotation."""
-        vocabulary = self._featurizer.vocabulary
-        hide_spaces = not vocabulary.has_spaces and not given and " " in normalized.text
-        forced, marks = self._word_list.forced(normalized), None
-        if not vocabulary.has_marks and (hide_spaces or MARK.search(normalized.text)):
-            marks = HiddenMarks(normalized, given, forced, hide_spaces)
-            forced = marks.forced
-        analysis = Analysis(self._featurizer, self.score, self._parser, marks.normalized if marks else normalized)
-        words = given or analysis.find_words(forced)
-        if given and marks:
-            words = marks.without(given)
+    ) -> Doc:
+        doc = Doc(self._featurizer, self._score, normalized, self._word_list.forced(normalized), self._confidence)
+        if given:
+            doc.set_words(given, are_given=True)
+            if given_forms:
+                doc.forms = given_forms
+        if has_unknown_marks(doc):
+            marks = HiddenMarks(doc)
+            self._predict(marks.doc, find_sentences, marks.start_evidence)
+            marks.restore()
+        else:
+            self._predict(doc, find_sentences)
+        return doc
 
+    def _predict(self, doc: Doc, find_sentences: bool, evidence: Callable[[Words], Vectors] | None = None) -> None:
+        waiting = deque(self.tasks)
+        while not doc.has_words:
+            waiting.popleft().predict(doc)
         if not find_sentences:
-            words.opens_sentence[words.opens_sentence == UNKNOWN] = NO
-            _check_lengths(words)
-        elif marks and (evidence := marks.start_evidence(words)).any():
-            analysis.settle_sentences(words, evidence)
-        if not given:
-            words = analysis.refine_words(words, forced, self._confidence)
+            doc.words.opens_sentence[doc.words.opens_sentence == UNKNOWN] = NO
+            _check_lengths(doc.words)
+        elif evidence and (found := evidence(doc.words)).any():
+            self._settle_sentences(doc, found)
+        for task in waiting:
+            task.predict(doc)
 
-        all_words = given or (marks.with_marks(words) if marks else words)
-        forms = given_forms or typed_forms(normalized, all_words)
-        if not marks:
-            return words, forms, analysis.annotate(words, forms, self._confidence)
-        annotation = analysis.annotate(words, [forms[index] for index in marks.others(all_words)], self._confidence)
-        return all_words, forms, marks.restored(all_words, forms, annotation)
+    def _settle_sentences(self, doc: Doc, evidence: Vectors) -> None:
+        """Decide the sentences of the passages that have any evidence, so that each is then read alone."""
+        trial, words = doc.trial(), doc.words
+        trial.evidence = evidence
+        for task in self.tasks:
+            if "sentences" in task.writes:
+                task.predict(trial)
+        suggested = np.repeat(np.logical_or.reduceat(evidence != 0, words.offsets[:-1]), np.diff(words.offsets))
+        words.opens_sentence[suggested] = np.where(trial.is_start, YES, NO)[suggested]
 
 
 def check_given(sentences: Sequence[Sentence]) -> Sequence[Sentence]:

@@ -6,18 +6,19 @@ come back afterwards as PUNCT words.
 
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from ud_research.inference.boundaries import NOTHING, TOKEN
-from ud_research.inference.state import Annotation
+from ud_research.inference.doc import Doc
 from ud_research.inputs.vocabulary import ROOT
 from ud_research.inputs.words import UNKNOWN, YES, Words, words_between
-from ud_research.tokenization.normalization import NormalizedText
 
 MARK = regex.compile(r"(?:…+|—+|[\p{P}\p{Sm}○●◎◇◆△▲▽▼☆★])\p{M}*")
 # These are matched against NFKC, which covers the wide, narrow, small and vertical forms.
@@ -32,14 +33,23 @@ _SPACED = 0.7  # in a passage with a space after more than this share of its wor
 _PUNCTUATED = 0.05  # a passage is punctuated if it has a pause or a stop after this share of its words
 
 
-class HiddenMarks:
-    """`normalized` is the full view less its marks. With `given` words, only whole words are hidden.
+def has_unknown_marks(doc: Doc) -> bool:
+    return not doc.featurizer.vocabulary.has_marks and bool(_hides_spaces(doc) or MARK.search(doc.normalized.text))
 
-    Otherwise the words that `forced` holds together stay whole, and `self.forced` is the same for `normalized`.
+
+def _hides_spaces(doc: Doc) -> bool:
+    return not doc.featurizer.vocabulary.has_spaces and not doc.has_words and " " in doc.normalized.text
+
+
+class HiddenMarks:
+    """`doc` is the `whole` one less its marks, and `restore` writes its analysis into that.
+
+    Of given words, only whole ones are hidden. Otherwise the words that are forced together stay whole.
     """
 
-    def __init__(self, full: NormalizedText, given: Words | None, forced: NDArray[np.int64], hide_spaces: bool) -> None:
-        self._full = full
+    def __init__(self, whole: Doc) -> None:
+        self._whole, self._full = whole, whole.normalized
+        full, forced, given = whole.normalized, whole.forced, whole.words if whole.has_words else None
         is_free = bool(given) | ((forced != NOTHING) & (np.roll(forced, 1) != NOTHING))
         is_mark = np.zeros(len(full.text), np.bool_)
         for match in MARK.finditer(full.text):
@@ -53,30 +63,35 @@ class HiddenMarks:
             units = given.first[given.opens_sentence == YES]
         unit = np.maximum(np.searchsorted(units, np.arange(len(is_mark)), side="right") - 1, 0)
         self._is_mark = is_mark & (np.bincount(unit, full.visible & ~is_mark)[unit] > 0)
-        hidden = self._is_mark | (hide_spaces & is_free & (full.codes == ord(" ")))
+        hidden = self._is_mark | (_hides_spaces(whole) & is_free & (full.codes == ord(" ")))
         self._kept = np.flatnonzero(~hidden)
-        self.normalized = full.only(self._kept)
         self._breaks = np.diff(self._kept, append=0) > 1  # [character]: something is hidden after it
-        self.forced = np.where(self._breaks, TOKEN, forced[self._kept])
+        forced = np.where(self._breaks, TOKEN, forced[self._kept])
+        self.doc = Doc(whole.featurizer, whole.score, full.only(self._kept), forced, whole.with_confidence)
+        if given:
+            self.doc.set_words(self._without(given), are_given=True)
+            self.doc.forms = [whole.forms[index] for index in self._others(given)]
 
-    def others(self, words: Words) -> list[int]:
-        """Which words of the full view are not marks."""
+    def _others(self, words: Words) -> list[int]:
+        """Which words of the whole text are not marks."""
         return np.flatnonzero(~self._is_mark[words.first]).tolist()
 
-    def without(self, words: Words) -> Words:
-        """Words of the full view, as words of `normalized`."""
-        kept = np.array(self.others(words))
+    def _without(self, words: Words) -> Words:
+        """Words of the whole text, as words of `doc`."""
+        kept = np.array(self._others(words))
         first, last = np.searchsorted(self._kept, [words.first[kept], words.last[kept]])
         expanded = {int(np.searchsorted(kept, index)): form for index, form in words.expanded.items()}
-        result = words_between(self.normalized, first, last, words.opens_token[kept], expanded)
+        result = words_between(self.doc.normalized, first, last, words.opens_token[kept], expanded)
         result.opens_sentence = words.opens_sentence[kept]
         result.opens_sentence[np.searchsorted(kept, np.flatnonzero(words.opens_sentence == YES))] = YES
         result.spaces_known = words.spaces_known[kept]
-        result.tags = {column: [values[index] for index in kept.tolist()] for column, values in words.tags.items()}
+        result.given = {column: [values[index] for index in kept.tolist()] for column, values in words.given.items()}
+        if "head" in words.given:
+            result.given["head"] = _heads_among(kept.tolist(), words)
         return result
 
-    def with_marks(self, words: Words) -> Words:
-        """Words of `normalized`, as words of the full view, with a word for each mark."""
+    def _with_marks(self, words: Words) -> Words:
+        """Words of `doc`, as words of the whole text, with a word for each mark."""
         spans = [match.span() for match in MARK.finditer(self._full.text) if self._is_mark[match.start()]]
         starts, ends = np.array(spans, np.int64).reshape(-1, 2).T
         order = np.argsort(np.append(self._kept[words.first], starts), kind="stable")
@@ -90,7 +105,7 @@ class HiddenMarks:
         )
 
     def start_evidence(self, words: Words) -> NDArray[np.float32]:
-        """Log odds to add for each word of `normalized`. They are all 0 in a passage without marks."""
+        """Log odds to add for each word of `doc`. They are all 0 in a passage without marks."""
         marked = self._breaks[words.first - 1] & (words.opens_sentence == UNKNOWN)
         first = words.first[marked]
         gaps = zip((self._kept[first - 1] + 1).tolist(), self._kept[first].tolist(), strict=True)
@@ -109,9 +124,12 @@ class HiddenMarks:
         evidence[(share(evidence > 0) >= _PUNCTUATED) & ~marked] = _UNMARKED
         return evidence
 
-    def restored(self, words: Words, forms: list[str], annotation: Annotation) -> Annotation:
-        """The annotation of all `words` of the full view, given that of those that are not marks."""
-        others = self.others(words)
+    def restore(self) -> None:
+        whole, doc = self._whole, self.doc
+        if not whole.has_words:
+            whole.set_words(self._with_marks(doc.words))
+        words, forms = whole.words, whole.forms
+        others = self._others(words)
         is_mark = [bool(MARK.fullmatch(form)) for form in forms]  # also those that the model had to read
         opening = [bool(_OPENING.match(form)) for form in forms]
         for first, end in pairwise(words.offsets.tolist()):
@@ -119,39 +137,33 @@ class HiddenMarks:
                 for index in [index for index in range(first, end) if forms[index] == quote][::2]:
                     opening[index] = True
         is_start = words.opens_sentence == YES
-        for place in np.flatnonzero(annotation.is_start).tolist():
+        for place in doc.sentence_offsets[:-1].tolist():
             index, first_mark = others[place], others[place - 1] + 1 if place else 0
             if not is_start[first_mark : index + 1].any():
                 while index > first_mark and opening[index - 1]:  # these belong to the sentence that follows
                     index -= 1
                 is_start[index] = True
+        whole.sentence_offsets = np.append(np.flatnonzero(is_start), len(forms))
 
-        def column(name: str, of_marks: list[str]) -> list[str]:
-            values = [
-                new if old == "_" else old for old, new in zip(words.tags.get(name, of_marks), of_marks, strict=True)
-            ]
-            for index, value in zip(others, getattr(annotation, name), strict=True):
-                if not is_mark[index]:
+        def write(column: str, of_marks: Sequence[Any]) -> None:
+            values, confidence = list(of_marks), np.ones(len(forms))
+            for index, value in zip(others, doc[column], strict=True):
+                if not is_mark[index] and column != "head":
                     values[index] = value
-            return values
+            confidence[others] = doc.confidence.get(column, 1.0)
+            whole.write(
+                column, values, (lambda: np.where(is_mark, 1.0, confidence)) if column in doc.confidence else None
+            )
 
-        def spread(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:
-            result = np.ones(len(forms))
-            result[others] = probabilities
-            return np.where(is_mark, 1.0, result)
-
-        blank, has_trees = ["_"] * len(forms), annotation.head[0] is not None
-        heads = _heads(others, is_start, opening, annotation) if has_trees else [None] * len(forms)
-        return Annotation(
-            is_start,
-            column("lemma", blank if annotation.lemma[0] == "_" else forms),
-            column("upos", ["PUNCT"] * len(forms)),
-            column("xpos", blank),
-            column("feats", blank),
-            heads,
-            column("deprel", ["punct" if head else ROOT for head in heads] if has_trees else blank),
-            annotation.confidence and {name: spread(values) for name, values in annotation.confidence.items()},
-        )
+        write("upos", ["PUNCT"] * len(forms))
+        if set(doc["lemma"]) != {"_"}:
+            write("lemma", forms)
+        if None not in doc["head"]:
+            write("head", _heads(others, is_start, opening, doc["head"]))
+            write("deprel", ["punct" if head else ROOT for head in whole["head"]])
+        for column in doc.columns:
+            if column not in ("upos", "lemma", "head", "deprel"):
+                write(column, ["_"] * len(forms))
 
 
 @lru_cache(maxsize=1024)
@@ -160,13 +172,23 @@ def _gap_kinds(gap: str) -> tuple[bool, bool, bool, bool]:
     return bool(_FINAL.search(plain)), bool(_PAUSE.search(plain)), _LIST_COMMA in plain, " " in plain
 
 
-def _heads(others: list[int], is_start: NDArray[np.bool_], opening: list[bool], annotation: Annotation) -> list[int]:
+def _heads_among(kept: list[int], words: Words) -> list[int | None]:
+    """The given heads of the words `kept`, counted among those. A head that is not kept is no longer known."""
+    heads: list[int | None] = []
+    for first, end in pairwise(words.known_offsets.tolist()):
+        own = kept[bisect_left(kept, first) : bisect_left(kept, end)]
+        numbers = {0: 0} | {index - first + 1: number for number, index in enumerate(own, 1)}
+        heads += [numbers.get(words.given["head"][index]) for index in own]
+    return heads
+
+
+def _heads(others: list[int], is_start: NDArray[np.bool_], opening: list[bool], found: list[int]) -> list[int]:
     """A mark hangs from the root at either end of its sentence, and from the word beside it elsewhere."""
     heads = []
     for start, end in pairwise([*np.flatnonzero(is_start).tolist(), len(is_start)]):
         low, high = bisect_left(others, start), bisect_left(others, end)
         ids = [0, *(index - start + 1 for index in others[low:high])]
-        head_of = {number: ids[head or 0] for number, head in zip(ids[1:], annotation.head[low:high], strict=True)}
+        head_of = {number: ids[head] for number, head in zip(ids[1:], found[low:high], strict=True)}
         root = next(number for number, head in head_of.items() if head == 0)
         for number in range(1, end - start + 1):
             place = bisect_left(ids, number)

@@ -22,6 +22,7 @@ _SHAPE = regex.compile(
     r"(?P<a>\p{Ll}+)|(?P<U>\p{Lu}{2,})|(?P<A>\p{Lu})|(?P<n>\p{N})|(?P<H>\p{Han})|(?P<h>\p{Hiragana}+)"
     r"|(?P<k>[\p{Katakana}ー]+)|(?P<o>[\p{L}\p{M}]+)"
 )
+GAP_FEATURES = 2 + len(_NGRAMS)
 WORD_FEATURES = 2 + len(_AFFIXES)
 
 

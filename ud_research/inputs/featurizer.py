@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ud_research.corpus.sentence import TAG_COLUMNS
-from ud_research.inputs.features import gap_hashes, tag_hashes, word_hashes
+from ud_research.inputs.features import tag_hashes, word_hashes
 from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.inputs.windows import plan_windows
 from ud_research.inputs.words import NO, UNKNOWN, YES, Words
@@ -16,19 +16,16 @@ from ud_research.tokenization.pieces import Pieces, PieceTokenizer
 
 Array = Any  # a NumPy array here, and a tensor once a data loader has passed it on
 HINT_VALUES = 10
+ATTENTION_REACH = 32  # those neighbours of a piece, on each side, whose attention can end its vector
 
 
 @dataclass
 class Settings:
-    """How a trained model reads and decodes."""
+    """How a trained model reads."""
 
     piece_window: int  # the encoder's input, special pieces included
     word_window: int  # the word layer's input
-    uncertain: float  # sentence starts with log odds within ± this are decided together with the trees
-    start_weight: float  # of those log odds against the arc scores
-    parser: str = "biaffine"
-    arc_attention: bool = False  # its arcs also take the encoder's attention
-    splitter: bool = False  # a stand-alone model finds the sentences
+    arc_attention: bool = False  # each piece's vector ends in its attention to its neighbours
 
 
 class Text(NamedTuple):
@@ -39,14 +36,6 @@ class Text(NamedTuple):
 class PieceInputs(NamedTuple):
     groups: list[tuple[Array, Array]]  # ids and mask, both [window, piece]
     keep: Array
-
-
-class GapInputs(NamedTuple):
-    """One row for each visible character, about the gap after it."""
-
-    left: Array  # the character's piece
-    right: Array  # the next character's piece
-    features: Array
 
 
 class WordGroup(NamedTuple):
@@ -97,15 +86,6 @@ class Featurizer:
             groups.append((ids, mask.astype(np.int64)))
         return PieceInputs(groups, windows.keep)
 
-    def gaps(self, text: Text) -> GapInputs:
-        normalized, pieces = text
-        characters = np.flatnonzero(normalized.visible)
-        following = np.append(characters[1:], characters[-1])
-        closes = passage_ends(normalized, characters)
-        following[closes] = characters[closes]
-        features = self.vocabulary.gap_features(gap_hashes(normalized, pieces, characters))
-        return GapInputs(pieces.last[characters], pieces.first[following], features)
-
     def words(self, text: Text, words: Words, offsets: NDArray[np.int64] | None = None) -> WordInputs:
         """The word layer reads the stretches between `offsets` apart: by default, the passages."""
         normalized, pieces = text
@@ -123,8 +103,9 @@ class Featurizer:
 
 def all_word_hashes(words: Words) -> NDArray[np.int64]:
     given = np.zeros((len(words.forms), len(TAG_COLUMNS)), np.int64)
-    for column, values in words.tags.items():
-        given[:, TAG_COLUMNS.index(column)] = tag_hashes(column, values)
+    for place, column in enumerate(TAG_COLUMNS):
+        if column in words.given:
+            given[:, place] = tag_hashes(column, words.given[column])
     return np.concatenate([word_hashes(words.forms), given], axis=1)
 
 

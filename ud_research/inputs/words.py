@@ -26,9 +26,7 @@ class Words:
     expanded: dict[int, str]  # the form of each word that was made by a rule
     opens_sentence: NDArray[np.int64] = field(init=False)  # [word]: UNKNOWN, NO or YES
     spaces_known: NDArray[np.bool_] = field(init=False)
-    tags: dict[str, list[str]] = field(default_factory=dict)  # the columns that the user gives
-    # From a parser that found them together with the words: the trees, and their confidence if it was asked for.
-    trees: Any = None
+    given: dict[str, list[Any]] = field(default_factory=dict)  # the columns that the user gives, by name
 
     def __post_init__(self) -> None:
         self.opens_sentence = np.full(len(self.forms), UNKNOWN)

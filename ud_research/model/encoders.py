@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import transformers
+from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
 
 from ud_research.errors import InputError
-from ud_research.inference.parsers.biaffine import ATTENTION_REACH
+from ud_research.inputs.featurizer import ATTENTION_REACH
 from ud_research.model.layers import Dropout
+from ud_research.options import NOT_NEGATIVE, POSITIVE, SHARE, WINDOW, one_of, option
 from ud_research.tokenization.pieces import PieceTokenizer
 
 SHAPES = ("modernbert", "roberta", "bert", "deberta-v2")
@@ -22,38 +24,38 @@ _TRACEABLE = ("modernbert", "bert", "roberta")
 
 @dataclass
 class EncoderOptions:
-    kind: str = "modernbert"  # one of SHAPES, pretrained here, or hub
-    window: int = 128  # pieces read at once
-    lr: float | None = None  # in fine-tuning; by default finetune.lr, lowered for large encoders
+    kind: str = option("modernbert", one_of(*SHAPES, "hub"))  # one of SHAPES, pretrained here, or hub
+    window: int = option(128, WINDOW)  # pieces read at once
+    lr: float | None = option(
+        None, POSITIVE
+    )  # learning rate in fine-tuning; by default finetune.lr, lowered for large encoders
     frozen: bool = False
-    frozen_layers: int | None = None  # or only the embeddings and this many of the lowest layers
+    frozen_layers: int | None = option(None, NOT_NEGATIVE)  # or only the embeddings and this many of the lowest layers
     cache: bool = False  # frozen: compute its output once, and keep it on disk while training
     mix_layers: bool = False  # a learnt mix of all layers in place of the last
-    attention_layer: int | None = None  # adds this layer's attention, as a mean over heads, to the biaffine arcs
+    attention_layer: int | None = None  # adds this layer's attention, as a mean over heads, to the arc scores
     # For the shapes that are pretrained here:
-    layers: int = 1
-    width: int = 96
-    heads: int = 3
-    feed_forward: int = 128
-    dropout: float = 0.1  # in fine-tuning
-    local_window: int = 16  # modernbert: every third layer sees all; the others see this many pieces
+    layers: int = option(1, NOT_NEGATIVE)
+    width: int = option(96, POSITIVE)  # hidden size
+    heads: int = option(3, POSITIVE)
+    feed_forward: int = option(128, POSITIVE)
+    dropout: float = option(0.1, SHARE)  # in fine-tuning
+    local_window: int = option(16, POSITIVE)  # modernbert: every third layer sees all; the others see this many pieces
     # For hub:
     name: str | None = None  # on the Hugging Face hub, or a folder such as runs/a/encoder
     revision: str | None = None
     continue_pretraining: bool = False
 
     def check(self) -> None:
-        if self.kind not in (*SHAPES, "hub"):
-            raise InputError(f"Unknown encoder.kind {self.kind}: choose from {', '.join(SHAPES)} and hub.")
         if self.width % (2 * self.heads):
             raise InputError(f"encoder.width ({self.width}) must be a multiple of twice encoder.heads ({self.heads}).")
         if self.cache and not self.frozen:
             raise InputError("encoder.cache needs encoder.frozen=true.")
         if self.kind == "hub" and not self.name:
             raise InputError("encoder=hub needs encoder.name: a name on the Hugging Face hub, or a folder.")
-        for option in ("name", "revision", "continue_pretraining"):
-            if self.kind != "hub" and getattr(self, option):
-                raise InputError(f"encoder.{option} is only read with encoder=hub. Pass that too.")
+        for name in ("name", "revision", "continue_pretraining"):
+            if self.kind != "hub" and getattr(self, name):
+                raise InputError(f"encoder.{name} is only read with encoder=hub. Pass that too.")
 
 
 def quiet_transformers() -> None:
@@ -109,11 +111,19 @@ def _first_position(config: PretrainedConfig) -> int:
     return int(config.pad_token_id or 0) + 1 if config.model_type in OFFSET_POSITIONS else 0
 
 
-def with_dropout(config: PretrainedConfig, rate: float) -> PretrainedConfig:
+def with_dropout(config: PretrainedConfig, probability: float) -> PretrainedConfig:
     for name in ("hidden_dropout_prob", "embedding_dropout", "mlp_dropout", "dropout", "dropout_rate"):
         if hasattr(config, name):
-            setattr(config, name, rate)
+            setattr(config, name, probability)
     return config
+
+
+class Checkpoint(NamedTuple):
+    """A model's shape, and the folder or hub name of its weights unless they are to be random."""
+
+    config: PretrainedConfig
+    weights: str | Path | None = None
+    revision: str | None = None
 
 
 @dataclass
@@ -127,17 +137,12 @@ class Readout:
 class Encoder(nn.Module):
     """The body of a Hugging Face model, or the encoder half of an encoder-decoder."""
 
-    def __init__(
-        self,
-        config: PretrainedConfig,
-        weights: str | Path | None = None,
-        revision: str | None = None,
-        readout: Readout | None = None,
-    ) -> None:
+    def __init__(self, checkpoint: Checkpoint, readout: Readout | None = None) -> None:
         super().__init__()
+        config = checkpoint.config
         has_decoder = config.model_type in ("t5", "mt5", "umt5")
         factory = transformers.AutoModelForTextEncoding if has_decoder else AutoModel
-        self.model: Any = instantiate(factory, config, weights, revision)
+        self.model: Any = instantiate(factory, checkpoint)
         if getattr(self.model, "pooler", None) is not None:
             self.model.pooler = None
         for module in list(self.model.modules()):
@@ -202,27 +207,35 @@ class Encoder(nn.Module):
 
 
 def body_size(model: PreTrainedModel) -> int:
-    """The number of weights outside the piece embeddings."""
+    """The number of parameters outside the piece embeddings."""
     return int(sum(p.numel() for p in model.parameters()) - model.get_input_embeddings().weight.numel())
 
 
-def fine_tuning_rate(model: PreTrainedModel, highest: float) -> float:
+def fine_tuning_lr(model: PreTrainedModel, highest: float) -> float:
     """From `highest` for a laptop encoder down to 5e-5 for a base-size one."""
     return float(min(highest, 1e-3 * (1e6 / body_size(model)) ** (2 / 3)))
 
 
-def instantiate(
-    factory: Any, config: PretrainedConfig, weights: str | Path | None, revision: str | None
-) -> PreTrainedModel:
+def instantiate(factory: Any, checkpoint: Checkpoint, with_head: bool = False) -> PreTrainedModel:
+    """In training mode. The checkpoint must hold the whole encoder, and `with_head` the output layer too."""
+    config, weights, revision = checkpoint
+    # No code comes from the hub: neither a model's own, nor kernels, which a config can also name as its attention.
+    plain = {"dtype": torch.float32, "trust_remote_code": False, "attn_implementation": None}
     if weights is None:
-        return factory.from_config(config, dtype=torch.float32, trust_remote_code=False).train()
+        return factory.from_config(config, **plain).train()
     try:
-        model = factory.from_pretrained(
-            weights, config=config, revision=revision, dtype=torch.float32, trust_remote_code=False
+        model, report = factory.from_pretrained(
+            weights, config=config, revision=revision, use_kernels=False, output_loading_info=True, **plain
         )
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise InputError(f"Cannot load the weights of {weights}: {error}") from error
-    return model.train()  # it comes in evaluation mode
+    needed = "" if with_head or model.base_model is model else model.base_model_prefix + "."
+    if missing := sorted(key for key in report["missing_keys"] if key.startswith(needed) and "pooler." not in key):
+        raise InputError(
+            f"{weights} lacks {len(missing)} of the tensors that a {type(model).__name__} has, such as {missing[0]}. "
+            "They would be random."
+        )
+    return model.train()
 
 
 def hidden_states(body: Any, ids: Tensor, documents: Tensor, positions: Tensor) -> Tensor:

@@ -1,51 +1,70 @@
 """The network's parts as ONNX graphs, so that parsing on a CPU needs no torch."""
 
+import logging
+import shutil
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from torch import Tensor, nn
 
-from ud_research.inference.parser import Parser
-from ud_research.inputs.featurizer import Featurizer
+from ud_research.corpus.sentence import TAG_COLUMNS
+from ud_research.inference.onnx import OnnxScorer
+from ud_research.inputs.features import WORD_FEATURES
+from ud_research.inputs.featurizer import HINT_VALUES
 from ud_research.model.network import Network
 
-_LARGEST = 30_000_000  # weights; the graphs hold a second copy, and a large encoder gains little from them
+log = logging.getLogger(__name__)
+_LARGEST = 30_000_000  # parameters; the graphs hold a second copy, and a large encoder gains little from them
+_TRACED, _CHECKED = 5, (1, 23)  # sizes of the examples
 
 
-def can_export(network: Network) -> bool:
+def export(network: Network, piece_window: int, folder: Path) -> None:
+    """Write all graphs or none: they are kept only if they give what torch does, on inputs of other sizes."""
+    traced = _examples(network, _TRACED, piece_window)
     is_small = sum(p.numel() for p in network.parameters()) < _LARGEST
-    return is_small and network.encoder.is_traceable and not network.labellers
-
-
-def export(network: Network, featurizer: Featurizer, folder: Path) -> None:
-    """Trace each part on the inputs that the pipeline gives it for a short text."""
-    calls: dict[str, tuple[NDArray[Any], ...]] = {}
-
-    def recording(part: str, *inputs: NDArray[Any]) -> NDArray[np.float32]:
-        calls.setdefault(part, inputs)
-        return network.score(part, *inputs)
-
-    # Private-use characters are in no lexicon, so the lemma head is called too.
-    parser = Parser(featurizer, recording)
-    parser("\ue000 \ue001 \ue002 \ue003\n\ue004 \ue005", input="tokens")
-    parser("\ue000 \ue001 \ue002")
-    calls.setdefault("starts", (np.zeros((2, network.parts["words"].width), np.float32),))  # if it found one word
+    if not (is_small and network.encoder.is_traceable and set(traced) == set(network.parts)):
+        return
     folder.mkdir()
-    for part, inputs in calls.items():
-        names = [f"input{number}" for number in range(len(inputs))]
-        with warnings.catch_warnings(), torch.no_grad():
-            warnings.simplefilter("ignore")
-            torch.onnx.export(
-                network.parts[part],
-                tuple(map(torch.from_numpy, inputs)),
-                folder / f"{part}.onnx",
-                input_names=names,
-                dynamic_axes={
-                    name: list(range(x.ndim - (x.dtype.kind == "f"))) for name, x in zip(names, inputs, strict=True)
-                },
-                opset_version=20,
-                dynamo=False,  # the tracer takes a second; the newer exporter takes a minute
-            )
+    try:
+        for part, inputs in traced.items():
+            _trace(network.parts[part], inputs, folder / f"{part}.onnx")
+        score = OnnxScorer(folder)
+        for size in _CHECKED:
+            for part, inputs in _examples(network, size, piece_window).items():
+                arrays = [x.numpy() for x in inputs]
+                np.testing.assert_allclose(score(part, *arrays), network.score(part, *arrays), rtol=1e-3, atol=1e-3)
+    except OSError:
+        raise
+    except Exception as error:  # the exporter's and onnxruntime's errors share no narrower base
+        shutil.rmtree(folder)
+        cause = " ".join(str(error).split())[:200]
+        log.warning("The model will parse in torch, since its part %s is not the same in ONNX: %s", part, cause)
+
+
+def _examples(network: Network, size: int, piece_window: int) -> dict[str, tuple[Tensor, ...]]:
+    encoder, length = network.encoder, min(size + 3, piece_window)
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(size)
+        lengths = torch.randint(1, length + 1, (size,))
+        ids = torch.randint(encoder.model.config.vocab_size, (size, length))
+        first, last = torch.randn(2, size, length, encoder.width)
+        known = len(network.parts["words"].features.weight)
+        features = torch.randint(known, (size, length, WORD_FEATURES + len(TAG_COLUMNS)))
+        examples: dict[str, tuple[Tensor, ...]] = {
+            "encoder": (ids, (torch.arange(length) < lengths[:, None]).long()),
+            "words": (first, last, features, torch.randint(HINT_VALUES, (size, length, 3)), lengths),
+        }
+        for module in network.task_modules.values():
+            examples |= module.examples(size)
+    return examples
+
+
+def _trace(part: nn.Module, inputs: tuple[Tensor, ...], path: Path) -> None:
+    names = [f"input{number}" for number in range(len(inputs))]
+    axes = {name: list(range(x.ndim - x.is_floating_point())) for name, x in zip(names, inputs, strict=True)}
+    with warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")
+        # The tracer takes a second; the newer exporter takes a minute.
+        torch.onnx.export(part, inputs, path, input_names=names, dynamic_axes=axes, opset_version=20, dynamo=False)

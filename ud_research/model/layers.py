@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ud_research.inference.boundaries import IGNORE
+from ud_research.inputs.gold import IGNORE
 
 
 class Dropout(nn.Dropout):

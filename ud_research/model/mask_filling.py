@@ -8,7 +8,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from ud_research.errors import InputError
 from ud_research.model.encoder_folder import find_encoder, read_reading
-from ud_research.model.encoders import instantiate, longest_input, quiet_transformers, read_config
+from ud_research.model.encoders import Checkpoint, instantiate, longest_input, quiet_transformers, read_config
 
 MASK = "[MASK]"
 
@@ -19,7 +19,7 @@ def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str
     encoder = find_encoder(encoder)
     character_map = str.maketrans(dict(read_reading(Path(encoder)).character_map))
     config = read_config(encoder)
-    model = instantiate(AutoModelForMaskedLM, config, encoder, None).eval()
+    model = instantiate(AutoModelForMaskedLM, Checkpoint(config, encoder), with_head=True).eval()
     tokenizer = AutoTokenizer.from_pretrained(encoder, trust_remote_code=False)
 
     @torch.inference_mode()

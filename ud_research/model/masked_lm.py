@@ -1,28 +1,26 @@
 """The model that is pretrained."""
 
-from pathlib import Path
 from typing import Any
 
 from torch import Tensor, nn
-from transformers import AutoModelForMaskedLM, PretrainedConfig
+from transformers import AutoModelForMaskedLM
 
 from ud_research.errors import InputError
-from ud_research.model.encoders import OFFSET_POSITIONS, SHAPES, hidden_states, instantiate
+from ud_research.model.encoders import OFFSET_POSITIONS, SHAPES, Checkpoint, hidden_states, instantiate
 
 
 class MaskedLM(nn.Module):
     """Masked-LM scores for rows that pack several documents, at the masked positions only."""
 
-    def __init__(
-        self, config: PretrainedConfig, weights: str | Path | None = None, revision: str | None = None
-    ) -> None:
+    def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
+        config = checkpoint.config
         if config.model_type not in (*SHAPES, *OFFSET_POSITIONS):
             raise InputError(
                 f"A {config.model_type} encoder cannot be pretrained here, only "
                 f"{', '.join(dict.fromkeys(SHAPES + OFFSET_POSITIONS))}."
             )
-        self.model: Any = instantiate(AutoModelForMaskedLM, config, weights, revision)
+        self.model: Any = instantiate(AutoModelForMaskedLM, checkpoint)
 
     def forward(self, ids: Tensor, documents: Tensor, positions: Tensor, masked: Tensor) -> Tensor:
         """`[masked, piece id]`. The first three are `[row, piece]`; `masked` indexes their flat form."""

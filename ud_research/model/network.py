@@ -1,6 +1,7 @@
-"""The whole network: one encoder pass, then boundaries, word vectors and heads."""
+"""The whole network: one encoder pass, word vectors, and the parts of each task."""
 
-from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import torch
@@ -8,93 +9,72 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ud_research.inputs.featurizer import Array, GapInputs, PieceInputs, WordInputs
+from ud_research.errors import InputError
+from ud_research.inference.task import Task, finds_words
+from ud_research.inputs.featurizer import Array, PieceInputs, WordInputs
 from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.model.encoders import Encoder
-from ud_research.model.heads.gaps import GapHead, SegmenterOptions
-from ud_research.model.heads.starts import StartHead
-from ud_research.model.heads.tags import TagHead
-from ud_research.model.labellers import LABELLERS, Labeller
 from ud_research.model.layers import stitch_tensors
-from ud_research.model.parsers import ParserOptions, Sizes, biaffine, parser_module
+from ud_research.model.task_module import Backbone, Hidden, TaskModule
 from ud_research.model.word_layer import WordLayer, WordOptions
-
-
-@dataclass
-class NetworkOptions:
-    segmenter: SegmenterOptions = field(default_factory=SegmenterOptions)
-    words: WordOptions = field(default_factory=WordOptions)
-    parser: ParserOptions = field(default_factory=biaffine.Options)
 
 
 class Batch(NamedTuple):
     pieces: PieceInputs | Array  # or their states, from a frozen encoder
-    gaps: GapInputs
     words: WordInputs
-    targets: dict[str, Any]  # by the name of the head that takes them
+    targets: dict[str, Any]  # by the task's name
 
 
 class Network(nn.Module):
-    """`parts` holds what the pipeline calls by name. A column without training data has no part."""
+    """`parts` holds what the tasks call by name, in the order in which text passes through them."""
 
-    def __init__(self, encoder: Encoder, options: NetworkOptions, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, encoder: Encoder, options: WordOptions, tasks: dict[str, Task], vocabulary: Vocabulary, folder: Path
+    ) -> None:
         super().__init__()
-        self.options = options
-        labels = vocabulary.labels
-        words = WordLayer(options.words, encoder.width, len(vocabulary.word_features))
-        gaps = GapHead(options.segmenter, encoder.width, len(vocabulary.gap_features), len(vocabulary.expansions))
-        heads: dict[str, nn.Module] = {"starts": StartHead(words.width)}
-        heads |= {column: TagHead(words.width, len(labels[column])) for column in labels if column != "deprel"}
-        if vocabulary.edits:
-            heads["lemma"] = TagHead(words.width, len(vocabulary.edits))
-        self.word_heads = list(heads)
-        if "deprel" in labels:
-            sizes = Sizes(encoder.width, words.width, encoder.readout.attention_layer is not None)
-            heads |= parser_module(options.parser.kind).parts(options.parser, sizes, vocabulary)
-        self.parts: Any = nn.ModuleDict({"encoder": encoder, "gaps": gaps, "words": words, **heads})
+        self.options, self.tasks = options, tasks
+        words = WordLayer(options, encoder.width, len(vocabulary.word_features))
+        backbone = Backbone(encoder.width, words.width, encoder.readout.attention_layer is not None, vocabulary, folder)
+        self.task_modules: dict[str, TaskModule[Any]] = {
+            name: resolve_name(task.module)(task, backbone) for name, task in tasks.items() if task.has_data
+        }
+        modules = self.task_modules.values()
+        early, late = ([m.parts for m in modules if finds_words(m.task) == is_early] for is_early in (True, False))
+        self.parts: Any = nn.ModuleDict()
+        for parts in ({"encoder": encoder}, *early, {"words": words}, *late):
+            if taken := [name for name in parts if name in self.parts]:
+                raise InputError(f"Two tasks have a part of the network called {taken[0]}. Leave one of them out.")
+            self.parts.update(parts)
 
     @property
     def encoder(self) -> Encoder:
         return self.parts["encoder"]
 
-    @property
-    def labellers(self) -> dict[str, Labeller]:
-        return {name: self.parts[name] for name in LABELLERS if name in self.parts}
-
-    def add_labellers(self, labellers: dict[str, Labeller]) -> None:
-        """They are finished models, and learn nothing more here."""
-        self.parts.update({name: labeller.requires_grad_(False) for name, labeller in labellers.items()})
-
-    def grown(self, vocabulary: Vocabulary) -> "Network":
-        """A network for an extended vocabulary, with these weights for everything that was there."""
-        network = Network(self.encoder, self.options, vocabulary)
-        network.add_labellers(self.labellers)
-        weights = network.state_dict()
-        for name, old in self.state_dict().items():
+    def take_over(self, smaller: "Network") -> None:
+        """Copy in the weights of a network that had fewer labels, features or tasks."""
+        weights = self.state_dict()
+        for name, old in smaller.state_dict().items():
             weights[name][tuple(map(slice, old.shape))] = old
-        return network
 
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
-        """Each head's loss, summed over the batch."""
-        parts = self.parts
+    def hidden(self, batch: Batch) -> Hidden:
         if isinstance(batch.pieces, Tensor):
             pieces = self.encoder.mixed(batch.pieces)
         else:
             pieces = stitch_tensors([self.encoder(*group) for group in batch.pieces.groups], batch.pieces.keep)
         outputs = [
-            parts["words"](functional.embedding(first, pieces), functional.embedding(last, pieces), *rest)
+            self.parts["words"](functional.embedding(first, pieces), functional.embedding(last, pieces), *rest)
             for first, last, *rest in batch.words.groups
         ]
-        words = stitch_tensors(outputs, batch.words.keep)
-        losses = {"gaps": GapHead.loss(parts["gaps"](pieces, *batch.gaps), *batch.targets["gaps"])}
-        losses |= {name: parts[name].loss(words, batch.targets[name]) for name in self.word_heads}
-        if "parser" in batch.targets:
-            losses |= parser_module(self.options.parser.kind).losses(parts, pieces, words, batch.targets["parser"])
-        return losses
+        return Hidden(pieces, stitch_tensors(outputs, batch.words.keep), self.encoder)
+
+    def forward(self, batch: Batch) -> dict[str, dict[str, Tensor]]:
+        """Each task's losses, summed over the batch."""
+        hidden = self.hidden(batch)
+        return {name: module.losses(hidden, batch.targets[name]) for name, module in self.task_modules.items()}
 
     @torch.inference_mode()
     def score(self, part: str, *inputs: NDArray[Any]) -> NDArray[Any]:
-        """The pipeline's `Scorer`. The network must be in evaluation mode."""
+        """The tasks' `Scorer`. The network must be in evaluation mode."""
         device = self.parts["words"].norm.weight.device
         with torch.autocast(device.type, enabled=False):
             return self.parts[part](*(torch.from_numpy(x).to(device) for x in inputs)).cpu().numpy()

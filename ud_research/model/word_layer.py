@@ -7,16 +7,17 @@ from torch import Tensor, nn
 
 from ud_research.inputs.featurizer import HINT_VALUES
 from ud_research.model.layers import Dropout, FeatureSum
+from ud_research.options import NOT_NEGATIVE, POSITIVE, SHARE, WINDOW, option
 
 
 @dataclass
 class WordOptions:
-    width: int = 112  # of the word embeddings, and of each direction of the BiLSTM
-    layers: int = 2  # of the BiLSTM; 0 leaves it out
-    window: int = 192  # words that the BiLSTM reads at once
-    max_features: int = 30_000  # forms, affixes and shapes with a vector of their own; 0 for none
-    dropout: float = 0.25
-    feature_dropout: float = 0.3
+    width: int = option(112, POSITIVE)  # of the word embeddings, and of each direction of the BiLSTM
+    layers: int = option(2, NOT_NEGATIVE)  # of the BiLSTM; 0 leaves it out
+    window: int = option(192, WINDOW)  # words that the BiLSTM reads at once
+    max_features: int = option(30_000, NOT_NEGATIVE)  # forms, affixes and shapes with a vector of their own; 0 for none
+    dropout: float = option(0.25, SHARE)
+    feature_dropout: float = option(0.3, SHARE)
     feature_scale: float = 3.0
 
 

@@ -1,125 +1,116 @@
 """The options of a whole run. Each group is defined beside the code that it configures."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from ud_research.corpus.treebanks import SPLITS, DataOptions
 from ud_research.errors import InputError
 from ud_research.inference.conditions import check_conditions
+from ud_research.inference.task import Task, finds_words
 from ud_research.model.encoders import EncoderOptions
-from ud_research.model.heads.gaps import SegmenterOptions
-from ud_research.model.parsers import ParserOptions, parser_module
 from ud_research.model.word_layer import WordOptions
+from ud_research.options import NOT_NEGATIVE, check_limits, flattened, one_of, option, without_effect
 from ud_research.tokenization.learning import TokenizerOptions
 from ud_research.training.data.finetuning_data import FinetuneOptions
+from ud_research.training.engine.callbacks import built_callbacks
 from ud_research.training.engine.hardware import TrainerOptions
 from ud_research.training.engine.loggers import LoggerOptions
-from ud_research.training.labelling import LabellerOptions
+from ud_research.training.engine.optimizers import check_optimization
 from ud_research.training.pretraining import PretrainOptions
-
-STAGES = ("tokenizer", "pretrain", "labellers", "finetune", "evaluate")
-_NO_EFFECT = {
-    "": ("name", "run_dir", "sweep", "cache_dir", "stages", "logger", "evaluate"),
-    "data": ("url",),
-    "trainer": ("workers", "threads", "checkpoint_every", "node_rank", "master_addr", "master_port"),
-}
-_POSITIVE = (
-    "epochs", "max_steps", "batch_pieces", "batch_sentences",
-    "lr", "width", "heads", "feed_forward", "arc_width", "relation_width", "tag_weight", "start_weight", "local_window",
-    "passage_words", "checks", "accumulate", "nodes", "checkpoint_every", "threads", "vocab_size", "max_piece_length",
-    "max_positions",
-)  # fmt: skip
-_NOT_NEGATIVE = (
-    "seed",
-    "workers",
-    "layers",
-    "overlap_length",
-    "max_features",
-    "uncertain",
-    "weight_decay",
-    "trees",
-    "frozen_layers",
-)
-_SHARES = ("dropout", "feature_dropout", "mask_rate", "warmup", "final_rate", "average", "swaps")
-_SHARES_OF_PASSAGES = ("known_sentences", "known_tags", "lone_sentences")
+from ud_research.training.provenance import code_hash, is_users
+from ud_research.training.schedule import Schedule
+from ud_research.training.targets import targets_in
 
 
 @dataclass
 class EvaluateOptions:
-    splits: list[str] = field(default_factory=lambda: ["dev", "test"])
-    conditions: list[str] = field(default_factory=lambda: ["raw", "gold"])  # gold+tags is the third
+    splits: list[str] = option(["dev", "test"], one_of(*SPLITS))
+    conditions: list[str] = option(["raw", "gold"])  # gold+tags is the third
 
 
 @dataclass
 class RunConfig:
-    name: str = "run"  # starts the name of a new run folder
-    run_dir: str | None = None  # by default a new folder under runs/; in a sweep, the folder of its jobs
-    sweep: str | None = None  # with a name, a job's folder follows from its config: runs/NAME/HASH
-    cache_dir: str | None = None  # by default the user's cache folder
-    seed: int = 0
-    stages: list[str] = field(default_factory=lambda: list(STAGES))
-    init_from: str | None = None  # a finished model to train onward; its tokenizer and shape are kept
+    name: str = option("run", affects_result=False)  # starts the name of a new run folder
+    # By default a new folder under runs/; in a sweep, the folder of its jobs.
+    run_dir: str | None = option(None, affects_result=False)
+    # With a name, a job's folder follows from its options and code: runs/NAME/HASH.
+    sweep: str | None = option(None, affects_result=False)
+    cache_dir: str | None = option(None, affects_result=False)  # by default the user's cache folder
+    seed: int = option(0, NOT_NEGATIVE)
+    # Names, and further stages by `_target_`, which do count in the run's identity. Each brings in those that it needs.
+    stages: list[Any] = option(["tokenizer", "pretrain", "finetune", "evaluate"], affects_result=False)
+    init_from: str | None = None  # a finished model to continue training; its tokenizer and shape are kept
     data: DataOptions = field(default_factory=DataOptions)
     tokenizer: TokenizerOptions = field(default_factory=TokenizerOptions)
     encoder: EncoderOptions = field(default_factory=EncoderOptions)
     pretrain: PretrainOptions = field(default_factory=PretrainOptions)
-    segmenter: SegmenterOptions = field(default_factory=SegmenterOptions)
     words: WordOptions = field(default_factory=WordOptions)
-    parser: ParserOptions = field(default_factory=ParserOptions)
-    tagger: LabellerOptions = field(default_factory=LabellerOptions)  # stand-alone: tokens and UPOS
-    splitter: LabellerOptions = field(default_factory=LabellerOptions)  # stand-alone: sentences
+    tasks: dict[str, Any] = option({})  # each a `Task`, in the order in which they predict
     finetune: FinetuneOptions = field(default_factory=FinetuneOptions)
-    evaluate: EvaluateOptions = field(default_factory=EvaluateOptions)
+    evaluate: EvaluateOptions = option(EvaluateOptions(), affects_result=False)
     trainer: TrainerOptions = field(default_factory=TrainerOptions)
-    logger: LoggerOptions = field(default_factory=LoggerOptions)
+    logger: LoggerOptions = option(LoggerOptions(), affects_result=False)
+    # The other keys at the top, such as `parser`, which count only where an option refers to them.
+    groups: dict[str, Any] = option({}, affects_result=False)
+
+    @property
+    def enabled_tasks(self) -> dict[str, Task]:
+        return {name: task for name, task in self.tasks.items() if task.enabled}
+
+    def targets(self) -> list[Any]:
+        """The classes and functions that the options name, loggers aside."""
+        counted = {key: value for key, value in asdict(self).items() if key not in ("logger", "groups")}
+        return [own for key, value in counted.items() for own in targets_in(value, key)]
+
+    def options(self) -> dict[str, Any]:
+        """As config.yaml holds them. `sources` has a hash of the user's own code, for each class that is named."""
+        options = asdict(self)
+        options["tasks"] = {name: {"kind": task.kind, **asdict(task)} for name, task in self.tasks.items()}
+        sources = {f"{own.__module__}.{own.__qualname__}": code_hash(own) for own in self.targets() if is_users(own)}
+        for name, task in self.enabled_tasks.items():
+            sources |= {name: code_hash(*task.modules())} if is_users(type(task)) else {}
+        groups = options.pop("groups")
+        return options | groups | {"sources": sources}
 
     def check(self) -> None:
         """Refuse what would otherwise fail after minutes of training, or train nothing."""
-        for option, values, allowed in (
-            ("stages", self.stages, STAGES),
-            ("evaluate.splits", self.evaluate.splits, SPLITS),
-        ):
-            if unknown := [value for value in values if value not in allowed]:
-                raise InputError(f"{option} has {unknown[0]}: choose from {', '.join(allowed)}.")
+        try:
+            check_limits(self)
+        except InputError as error:
+            hint = " To skip pretraining, pass pretrain.enabled=false." * str(error).startswith("pretrain")
+            raise InputError(f"{error}{hint}") from None
         check_conditions(self.evaluate.conditions)
-        for option, value in flattened(asdict(self)).items():
-            name = option.rpartition(".")[2]
-            if name in _POSITIVE and value is not None and not value > 0:
-                hint = " To skip pretraining, pass pretrain.enabled=false." if option.startswith("pretrain") else ""
-                raise InputError(f"{option} must be above 0, not {value}.{hint}")
-            if name in _SHARES and not 0 <= value < 1:
-                raise InputError(f"{option} must be at least 0 and below 1, not {value}.")
-            if name in _SHARES_OF_PASSAGES and not 0 <= value <= 1:
-                raise InputError(f"{option} must be from 0 to 1, not {value}.")
-            if name in _NOT_NEGATIVE and value is not None and value < 0:
-                raise InputError(f"{option} must not be negative.")
-            if name == "window" and value < 16:
-                raise InputError(f"{option} must be at least 16, not {value}.")
         self.encoder.check()
-        if type(self.parser) is not parser_module(self.parser.kind).Options:
-            raise InputError(f"A parser comes with its own options: pass parser={self.parser.kind}, not parser.kind.")
+        self._check_tasks()
         if self.pretrain.corpora and self.encoder.name and not self.encoder.continue_pretraining:
             raise InputError("A hub encoder only reads pretrain.corpora with encoder.continue_pretraining=true.")
         if self.trainer.devices == 0:
             raise InputError("trainer.devices must be above 0, or -1 for all.")
-        if self.encoder.attention_layer is not None and self.parser.kind != "biaffine":
-            raise InputError("encoder.attention_layer is a feature of the biaffine parser only.")
-        if self.pretrain.lemmas and (self.init_from or set(self.stages) - {"tokenizer", "pretrain"}):
+        if self.pretrain.lemmas and (self.init_from or {"finetune", "evaluate"} & set(map(str, self.stages))):
             raise InputError("No parser can be built on lemmas. With pretrain.lemmas, pass 'stages=[pretrain]'.")
         if self.tokenizer.word_list and self.tokenizer.kind != "word":
             raise InputError("tokenizer.word_list is only read with tokenizer=word. Pass that too.")
-        if self.init_from and (self.tagger.enabled or self.splitter.enabled):
-            raise InputError("init_from keeps a model's tagger and splitter as they are, and cannot train new ones.")
+        for name, options in (vars(self) | self.enabled_tasks).items():
+            if isinstance(options, Schedule):
+                check_optimization(name, options)
+        self.finetune.built_augmentations()
+        built_callbacks(self.trainer.callbacks)
 
-
-def flattened(options: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    result: dict[str, Any] = {}
-    for key, value in options.items():
-        result |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return result
+    def _check_tasks(self) -> None:
+        tasks = self.enabled_tasks.values()
+        if not any(map(finds_words, tasks)):
+            raise InputError("No enabled task finds the words.")
+        if self.encoder.attention_layer is not None and not any(task.reads_attention for task in tasks):
+            raise InputError("encoder.attention_layer is a feature that this parser does not read.")
+        if unknown := [name for name in self.finetune.loss_weights if name not in self.tasks]:
+            raise InputError(f"finetune.loss_weights has {unknown[0]}, and the tasks are {', '.join(self.tasks)}.")
 
 
 def identity(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that can change a run's result, by their dotted names."""
-    ignored = tuple(f"{group}.{key}.".lstrip(".") for group, keys in _NO_EFFECT.items() for key in keys)
-    return {key: value for key, value in flattened(options).items() if not f"{key}.".startswith(ignored)}
+    """Of `RunConfig.options`, those that can change a run's result, by their dotted names."""
+    ignored = [f"{name}." for name in without_effect(RunConfig())]
+    if "tasks" in options:  # version 0.1.0 had groups in their place
+        ignored += [f"{key}." for key in options.keys() - {"sources", *(own.name for own in fields(RunConfig))}]
+    kept = {key: value for key, value in flattened(options).items() if not f"{key}.".startswith(tuple(ignored))}
+    added = [stage for stage in options["stages"] if not isinstance(stage, str)]
+    return kept | {"stages": added} if added else kept

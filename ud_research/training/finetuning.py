@@ -1,97 +1,66 @@
-"""Training all heads together, and keeping the weights that do best on raw dev text."""
+"""Training all tasks together, validated on raw dev text."""
 
-import logging
-from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from ud_research.corpus.sentence import TAG_COLUMNS
 from ud_research.corpus.splits import Split
 from ud_research.evaluation.metrics import evaluate, unannotated_metrics
 from ud_research.inference.conditions import predict
 from ud_research.inference.parser import Parser
-from ud_research.model.encoders import EncoderOptions, fine_tuning_rate
+from ud_research.model.encoders import EncoderOptions, fine_tuning_lr
 from ud_research.model.network import Batch, Network
 from ud_research.training.data.finetuning_data import FinetuneOptions, FinetuningSteps
 from ud_research.training.engine import ranks
-from ud_research.training.engine.averaging import EVERY, WeightAverage
-from ud_research.training.engine.fitting import Stage
+from ud_research.training.engine.objective import Objective, Validation
 
-log = logging.getLogger(__name__)
+_RAW = "dev/raw/"
 _CHOOSE_BY = ("LAS", "UAS", "UPOS", "Words")  # the first that the data has
+_SHOWN = ("Words", "Sentences", "UPOS", "LAS")
 
 
-def check_raw(parser: Parser, split: Split) -> dict[str, float]:
+def raw_scores(parser: Parser, split: Split) -> dict[str, float]:
     """F1 in percent from raw text. The ranks share the paragraphs, so each is parsed exactly once."""
-    gold = split.paragraphs
+    gold, misc = split.paragraphs, parser.misc_columns
     first, end = (len(gold) * (ranks.rank() + k) // ranks.world_size() for k in (0, 1))
     system = [sentence for part in ranks.gather(predict(parser, gold[first:end], "raw")) for sentence in part]
     empty = unannotated_metrics(split.sentences) | unannotated_metrics(system)
-    return {name: 100 * score.f1 for name, score in evaluate(split.sentences, system).items() if name not in empty}
+    return {name: 100 * own.f1 for name, own in evaluate(split.sentences, system, misc).items() if name not in empty}
 
 
-class Finetuning(Stage):
-    """`check` gives dev F1 by metric for the network as it stands, the same on every rank."""
+class FinetuningSetup(NamedTuple):
+    """What a fine-tuning objective is made from. It trains `network`, which is then saved."""
 
-    def __init__(
-        self,
-        network: Network,
-        options: FinetuneOptions,
-        encoder: EncoderOptions,
-        steps: FinetuningSteps,
-        check: Callable[[], dict[str, float]],
-    ) -> None:
-        super().__init__("finetune", options, steps, steps.words_per_step, options.lr)
-        self.network, self._options, self._encoder, self._check = network, options, encoder, check
-        self._checks = {-(-self.total * (i + 1) // options.checks) for i in range(options.checks)}
-        self.best: dict[str, Any] = {"metric": None, "score": -1.0, "step": 0}
-        self.best_weights: dict[str, Tensor] = {}
-        network.encoder.model.requires_grad_(not encoder.frozen)
-        if encoder.frozen_layers is not None:
-            network.encoder.freeze(encoder.frozen_layers)
-        self._average = WeightAverage(network, options.average)
-        self._train_mode()
+    network: Network
+    steps: FinetuningSteps
+    parser: Parser  # on that network
+    dev: Split
+    options: FinetuneOptions
+    encoder: EncoderOptions
 
-    def _train_mode(self) -> None:
-        self.network.train()
-        self.network.encoder.train(not self._encoder.frozen)
+
+class JointTraining(Objective):
+    """The weighted sum of all tasks' losses."""
+
+    def __init__(self, setup: FinetuningSetup) -> None:
+        super().__init__("finetune", setup.steps, setup.options.lr)
+        self.setup, self.network = setup, setup.network
+        self.validations, self.average = setup.options.checks, setup.options.average
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        weights = dict.fromkeys(TAG_COLUMNS, self._options.tag_weight)
-        return {name: loss * weights.get(name, 1) for name, loss in self.network(batch).items()}
+        weights, by_task = self.setup.options.loss_weights, self.network(batch)
+        return {name: loss * weights.get(task, 1) for task, own in by_task.items() for name, loss in own.items()}
 
-    def rates(self) -> list[tuple[list[nn.Parameter], float]]:
+    def parameter_groups(self) -> list[tuple[list[nn.Parameter], float]]:
         body = self.network.encoder.model
-        own = set(body.parameters())
-        rate = self._encoder.lr or fine_tuning_rate(body, self.rate)
-        return [(list(body.parameters()), rate), ([p for p in self.parameters() if p not in own], self.rate)]
+        own, lr = set(body.parameters()), self.setup.encoder.lr or fine_tuning_lr(body, self.lr)
+        return [(list(body.parameters()), lr), ([p for p in self.parameters() if p not in own], self.lr)]
 
-    def after_step(self) -> None:
-        if self.global_step % EVERY == 0 or self.global_step in self._checks:
-            self._average.update(self.global_step)
-        if self.global_step in self._checks:
-            with self._average.applied():
-                self._keep_if_best()
+    def validate(self) -> Validation:
+        scores = raw_scores(self.setup.parser, self.setup.dev)
+        chosen_by = next(metric for metric in _CHOOSE_BY if metric in scores)
+        return Validation({_RAW + name: score for name, score in scores.items()}, _RAW + chosen_by)
 
-    def _keep_if_best(self) -> None:
-        self.network.eval()
-        scores = self._check()
-        self._train_mode()
-        metric = next(metric for metric in _CHOOSE_BY if metric in scores)
-        if scores[metric] > self.best["score"]:
-            self.best = {"metric": metric, "score": scores[metric], "step": self.global_step}
-            self.best_weights = {name: value.to("cpu", copy=True) for name, value in self.network.state_dict().items()}
-        self.send({f"dev/raw/{name}": score for name, score in scores.items()} | {"dev/best": self.best["score"]})
-        shown = ", ".join(
-            f"{name} {scores[name]:.2f}" for name in ("Words", "Sentences", "UPOS", "LAS") if name in scores
-        )
-        log.info("Raw dev at step %d of %d: %s", self.global_step, self.total, shown)
-
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["best"], checkpoint["best_weights"] = self.best, self.best_weights
-        checkpoint["average"] = self._average.values
-
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.best, self.best_weights = checkpoint["best"], checkpoint["best_weights"]
-        self._average.values = checkpoint["average"]
+    def describe(self, scores: dict[str, float]) -> str:
+        shown = (name for name in (*_SHOWN, *self.setup.parser.misc_columns) if _RAW + name in scores)
+        return "raw dev " + ", ".join(f"{name} {scores[_RAW + name]:.2f}" for name in shown)

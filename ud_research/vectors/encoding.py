@@ -19,7 +19,7 @@ from ud_research.inputs.windows import stitch
 from ud_research.inputs.words import given_words
 from ud_research.model.devices import check_device
 from ud_research.model.encoder_folder import find_encoder, read_reading
-from ud_research.model.encoders import Encoder, longest_input, quiet_transformers, read_config
+from ud_research.model.encoders import Checkpoint, Encoder, longest_input, quiet_transformers, read_config
 from ud_research.model.storage import read_model
 from ud_research.tokenization.borrowing import fetch_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer
@@ -48,10 +48,10 @@ class SentenceEncoder:
             network, featurizer = read_model(path)
             encoder = network.encoder
         else:
-            encoder = Encoder(config := read_config(self.source), self.source)
+            encoder = Encoder(Checkpoint(config := read_config(self.source), self.source))
             with tempfile.TemporaryDirectory() as folder:
                 fetch_tokenizer(self.source, None, Path(folder))
-                settings = Settings(min(_LONGEST, longest_input(config)), 0, 0.0, 0.0)
+                settings = Settings(min(_LONGEST, longest_input(config)), 0)
                 featurizer = Featurizer(PieceTokenizer(Path(folder)), Vocabulary(dict(character_map)), settings)
         self._model, self._featurizer, self._device = encoder.model.to(device).eval(), featurizer.on(device), device
 

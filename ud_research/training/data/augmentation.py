@@ -1,31 +1,63 @@
 """Making treebank text look like the text that people type."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from ud_research.corpus.running_text import Paragraph
 from ud_research.corpus.sentence import Sentence
+from ud_research.errors import InputError
+from ud_research.inference.task import Task
+from ud_research.inputs.gold import Example
+from ud_research.options import PROBABILITY
 
-_NO_FINAL_STOP = 0.15
-_CAPITALS = 0.01
-_CAPITAL_CONTRACTION = 0.03  # so that ZUM is expanded among lower-case words too
+
+@dataclass
+class Augmentation:
+    """Changes a training passage at random, leaving the one that it is given as it is."""
+
+    changes: ClassVar[str] = "typing"  # it is used only if every task `survives` that
+
+    rate: float
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.rate, int | float) or not PROBABILITY.holds(self.rate):
+            raise InputError(f"The rate of {type(self).__name__} must be {PROBABILITY.demand}, not {self.rate}.")
+
+    def prepare(self, data: Sequence[Example], tasks: Sequence[Task]) -> None:
+        """Called once, with all training data."""
+
+    def __call__(self, passage: Paragraph, random: np.random.Generator) -> Paragraph:
+        raise NotImplementedError
 
 
-def varied(passage: Paragraph, random: np.random.Generator) -> Paragraph:
-    """Now and then without its last full stop, or with all of it or one multiword token in capitals."""
-    drop, shout = random.random(2)
-    if drop < _NO_FINAL_STOP and _ends_in_spare_stop(last := passage.sentences[-1]):
-        passage = passage.with_sentence(-1, replace(last, words=last.words[:-1]))
-    if shout < _CAPITALS and len(passage.text.upper()) == len(passage.text):
-        passage = Paragraph(
-            [_in_capitals(s, 1, len(s)) for s in passage.sentences], list(map(str.upper, passage.texts))
-        )
-    for index, sentence in enumerate(passage.sentences):
-        for token in sentence.multiwords:
-            if random.random() < _CAPITAL_CONTRACTION:
-                passage = passage.with_sentence(index, _in_capitals(passage.sentences[index], token.first, token.last))
-    return passage
+class NoFinalStop(Augmentation):
+    def __call__(self, passage: Paragraph, random: np.random.Generator) -> Paragraph:
+        if random.random() < self.rate and _ends_in_spare_stop(last := passage.sentences[-1]):
+            return passage.with_sentence(-1, replace(last, words=last.words[:-1]))
+        return passage
+
+
+class Capitals(Augmentation):
+    def __call__(self, passage: Paragraph, random: np.random.Generator) -> Paragraph:
+        if random.random() < self.rate and len(passage.text.upper()) == len(passage.text):
+            sentences = [_in_capitals(sentence, 1, len(sentence)) for sentence in passage.sentences]
+            return Paragraph(sentences, list(map(str.upper, passage.texts)))
+        return passage
+
+
+class CapitalMultiwords(Augmentation):
+    """So that ZUM is expanded among lower-case words too. The rate is for each multiword token."""
+
+    def __call__(self, passage: Paragraph, random: np.random.Generator) -> Paragraph:
+        for index, sentence in enumerate(passage.sentences):
+            for token in sentence.multiwords:
+                if random.random() < self.rate:
+                    changed = _in_capitals(passage.sentences[index], token.first, token.last)
+                    passage = passage.with_sentence(index, changed)
+        return passage
 
 
 def _ends_in_spare_stop(sentence: Sentence) -> bool:

@@ -1,36 +1,49 @@
 """The batches of fine-tuning, in which the model is told some things at random."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ud_research.corpus.sentence import TAG_COLUMNS
+from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
-from ud_research.inputs.words import UNKNOWN, YES, given_words
+from ud_research.inputs.gold import Example, Gold
+from ud_research.inputs.words import UNKNOWN, YES
 from ud_research.model.network import Batch
-from ud_research.model.parsers import ParserOptions
-from ud_research.training.data.augmentation import varied
-from ud_research.training.data.examples import Example, Targets
+from ud_research.options import NOT_NEGATIVE, POSITIVE, PROBABILITY, SHARE, option, target
+from ud_research.training.data.augmentation import Augmentation
 from ud_research.training.data.frozen_vectors import FrozenVectors
-from ud_research.training.data.passage_steps import Cut, PassageOptions, PassageSteps
-from ud_research.training.data.substitution import Substitutes
+from ud_research.training.data.passage_steps import Cut, PassageSteps
 from ud_research.training.engine.hardware import TrainerOptions
+from ud_research.training.schedule import PassageSchedule
+from ud_research.training.targets import build
 
+log = logging.getLogger(__name__)
 _HIDDEN_SPACES = 0.1  # share of passages that do not tell the spaces, as `tokens` input cannot
 
 
 @dataclass
-class FinetuneOptions(PassageOptions):
-    lr: float = 6e-3
-    mask_rate: float = 0.08
-    final_rate: float = 0.3
-    average: float = 0.15  # the weights that are checked are a mean over about this share of the steps; 0 for none
-    swaps: float = 0.06  # phrases replaced by others from the training data, for each word
-    tag_weight: float = 0.4  # of the losses for lemmas, UPOS, XPOS and FEATS, against the others
-    known_sentences: float = 0.4  # share of passages whose sentence boundaries the model is told
-    known_tags: float = 0.1  # the same for tags and lemmas
-    checks: int = 4  # of raw dev LAS; the best weights are kept
+class FinetuneOptions(PassageSchedule):
+    objective: Any = target("ud_research.training.finetuning.JointTraining")
+    lr: float = option(6e-3, POSITIVE)  # learning rate
+    mask_rate: float = option(0.08, SHARE)
+    final_rate: float = option(0.3, SHARE)
+    average: float = option(0.15, SHARE)  # validate a moving average over about this share of the steps; 0 for none
+    known_sentences: float = option(0.4, PROBABILITY)  # share of passages whose sentence boundaries the model is told
+    known_tags: float = option(0.1, PROBABILITY)  # the same for tags and lemmas
+    checks: int = option(4, POSITIVE)  # validations on raw dev text; the best weights are kept
+    loss_weights: dict[str, float] = option({}, NOT_NEGATIVE)  # by task; 1 for those not named
+    augmentations: dict[str, Any] = option({})  # by `_target_`, applied in this order; null leaves one out
+    # conf/train.yaml passes these two on to the two above.
+    tag_weight: float = option(0.4, NOT_NEGATIVE)  # the loss weight of lemmas, UPOS, XPOS and FEATS
+    swaps: float = option(0.06, SHARE)  # phrases replaced by others from the training data, for each word
+
+    def built_augmentations(self) -> dict[str, Augmentation]:
+        entries = self.augmentations.items()
+        return {name: build(entry, f"finetune.augmentations.{name}") for name, entry in entries if entry is not None}
 
 
 class FinetuningSteps(PassageSteps):
@@ -38,44 +51,49 @@ class FinetuningSteps(PassageSteps):
         self,
         data: Sequence[Example],
         featurizer: Featurizer,
-        parser: ParserOptions,
+        tasks: Mapping[str, Task],
         options: FinetuneOptions,
         seed: int,
         trainer: TrainerOptions,
         frozen: FrozenVectors | None = None,
     ) -> None:
         super().__init__(data, featurizer, options, seed, trainer)
-        self._options, self._targets, self._frozen = options, Targets(self.featurizer, parser), frozen
+        self._options, self._frozen = options, frozen
+        self._tasks = {name: task for name, task in tasks.items() if task.has_data}
+        self._augmentations = []
         # Frozen vectors are those of the text as it stands.
-        self._substitutes = None if frozen else Substitutes(self._sentences, options.swaps)
+        for name, augmentation in {} if frozen else options.built_augmentations().items():
+            if harmed := [key for key, task in self._tasks.items() if augmentation.changes not in task.survives]:
+                log.info("The augmentation %s is left out, since the task %s does not survive it.", name, harmed[0])
+            else:
+                augmentation.prepare(data, list(self._tasks.values()))
+                self._augmentations.append(augmentation)
 
     def build(self, cuts: list[Cut], random: np.random.Generator) -> tuple[Batch, int]:
         featurizer, options = self.featurizer, self._options
-        passages = self.passages(cuts)
-        if self._substitutes:
-            swapped = (self._substitutes(own, first, random) for own, (first, _) in zip(passages, cuts, strict=True))
-            passages = [varied(passage, random) for passage in swapped]
-        text = featurizer.text(featurizer.normalize([passage.text for passage in passages]))
-        words = given_words(text.normalized, passages)
-        states = (
-            self._frozen(text, words, [i for first, end in cuts for i in range(first, end)]) if self._frozen else None
-        )
+        gold = Gold(featurizer, [self._augmented(example, random) for example in self.examples(cuts)], random)
+        text, words = gold.text, gold.words
+        states = self._frozen(text, words, [i for cut in cuts for i in range(*cut)]) if self._frozen else None
 
         def drawn(share: float) -> np.ndarray:
             """For each word, whether its passage is among `share` of them."""
-            return np.repeat(random.random(len(passages)) < share, np.diff(words.offsets))
+            return np.repeat(random.random(len(cuts)) < share, np.diff(words.offsets))
 
         words.opens_sentence[~drawn(options.known_sentences)] = UNKNOWN
         words.opens_sentence[words.offsets[:-1]] = YES
         words.spaces_known = ~drawn(_HIDDEN_SPACES)
-        annotated = [word for passage in passages for sentence in passage.sentences for word in sentence]
         with_tags = drawn(options.known_tags)
         for column in TAG_COLUMNS:
-            told = (with_tags & drawn(0.8)).tolist()
-            words.tags[column] = [getattr(w, column) if tell else "_" for w, tell in zip(annotated, told, strict=True)]
+            told = zip(gold.annotated, (with_tags & drawn(0.8)).tolist(), strict=True)
+            words.given[column] = [getattr(word, column) if tell else "_" for word, tell in told]
         self.hide_pieces(text.pieces.ids, random)
 
-        batch = [Example(passage, self.has_feats[first]) for passage, (first, _) in zip(passages, cuts, strict=True)]
         pieces = featurizer.pieces(text) if states is None else states
-        targets = self._targets(text, words, batch, random)
-        return Batch(pieces, featurizer.gaps(text), featurizer.words(text, words), targets), len(text.pieces.ids)
+        targets = {name: task.targets(gold) for name, task in self._tasks.items()}
+        return Batch(pieces, featurizer.words(text, words), targets), len(text.pieces.ids)
+
+    def _augmented(self, example: Example, random: np.random.Generator) -> Example:
+        passage = example.passage
+        for augmentation in self._augmentations:
+            passage = augmentation(passage, random)
+        return Example(passage, example.columns)

@@ -7,13 +7,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ud_research.corpus.running_text import Paragraph
 from ud_research.files import replacing
 from ud_research.inputs.featurizer import Featurizer, Text
+from ud_research.inputs.gold import Example, GoldBatches
 from ud_research.inputs.windows import stitch
 from ud_research.inputs.words import YES, Words
 from ud_research.model.encoders import Encoder
-from ud_research.training.data.examples import featurized
 from ud_research.training.engine import ranks
 
 
@@ -26,13 +25,14 @@ class FrozenVectors:
         path: Path,
         encoder: Encoder,
         featurizer: Featurizer,
-        paragraphs: Sequence[Paragraph],
+        data: Sequence[Example],
         device: torch.device,
     ) -> None:
         self._path = path
         piece_of, sentence_starts = [], []
         self._pieces = characters = 0
-        for text, words, _ in featurized(featurizer, paragraphs):
+        for gold in GoldBatches(featurizer, data):
+            text, words = gold.text, gold.words
             piece_of.append(self._pieces + text.pieces.last)
             sentence_starts.append(characters + words.first[words.opens_sentence == YES])
             self._pieces, characters = self._pieces + len(text.pieces.ids), characters + len(text.normalized.text)
@@ -42,8 +42,8 @@ class FrozenVectors:
         def write() -> None:
             encoder.to(device).eval()
             with replacing(path) as partial, partial.open("wb") as file:
-                for text, _, _ in featurized(featurizer, paragraphs, parts_at_once=4):
-                    inputs = featurizer.pieces(text)
+                for gold in GoldBatches(featurizer, data, parts_at_once=4):
+                    inputs = featurizer.pieces(gold.text)
                     states = [
                         encoder.states(*(torch.from_numpy(x).to(device) for x in group)) for group in inputs.groups
                     ]

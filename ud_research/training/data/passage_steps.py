@@ -1,7 +1,7 @@
 """Batches of annotated text: runs of whole sentences, cut anew in every epoch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,19 +9,12 @@ from numpy.typing import NDArray
 
 from ud_research.corpus.running_text import Paragraph
 from ud_research.inputs.featurizer import Featurizer
-from ud_research.inputs.words import YES
-from ud_research.training.data.examples import Example, featurized
-from ud_research.training.data.steps import Schedule, Steps
+from ud_research.inputs.gold import Example, GoldBatches
 from ud_research.training.engine.hardware import TrainerOptions
+from ud_research.training.engine.steps import Steps
+from ud_research.training.schedule import PassageSchedule
 
 Cut = tuple[int, int]  # a passage's first sentence and the one after its last, over all training data
-
-
-@dataclass
-class PassageOptions(Schedule):
-    passage_words: int = 64  # a passage takes sentences until it has between half this many words and all
-    lone_sentences: float = 0.15  # share of passages that are one sentence
-    mask_rate: float = 0.15  # share of pieces that are hidden
 
 
 def default_epochs(words: int) -> int:
@@ -34,7 +27,7 @@ class PassageSteps(Steps):
         self,
         data: Sequence[Example],
         featurizer: Featurizer,
-        options: PassageOptions,
+        options: PassageSchedule,
         seed: int,
         trainer: TrainerOptions,
     ) -> None:
@@ -42,21 +35,23 @@ class PassageSteps(Steps):
             replace(featurizer, call_size=max(2048, 2 * options.batch_pieces)),
             options,
         )
-        self._sentences = [sentence for example in data for sentence in example.paragraph.sentences]
-        self._texts = [text for example in data for text in example.paragraph.texts]
-        sizes = [len(example.paragraph.texts) for example in data]
-        self.has_feats = np.repeat([example.has_feats for example in data], sizes)
+        self._sentences = [sentence for example in data for sentence in example.passage.sentences]
+        self._texts = [text for example in data for text in example.passage.texts]
+        sizes = [len(example.passage.texts) for example in data]
+        self._columns = [columns for passage, columns in data for _ in passage.texts]
         self._paragraph_end = np.repeat(np.cumsum(sizes), sizes)
         self._words_before = np.cumsum([0, *map(len, self._sentences)])
         lengths = [
-            np.diff(text.pieces.first[words.first[words.opens_sentence == YES]], append=len(text.pieces.ids))
-            for text, words, _ in featurized(featurizer, [example.paragraph for example in data])
+            np.diff(
+                gold.text.pieces.first[gold.words.first[gold.sentence_offsets[:-1]]], append=len(gold.text.pieces.ids)
+            )
+            for gold in GoldBatches(featurizer, data)
         ]
         self._pieces_before = np.cumsum(np.concatenate([[0], *lengths]))
         steps_per_epoch = min(len(self._sentences), -(-int(self._pieces_before[-1]) // options.batch_pieces))
         if options.batch_sentences:
             steps_per_epoch = -(-len(self._sentences) // options.batch_sentences)
-        self.words_per_step = self._words_before[-1] / steps_per_epoch
+        self.units_per_step = self._words_before[-1] / steps_per_epoch
         super().__init__(
             options, options.epochs or default_epochs(self._words_before[-1]), steps_per_epoch, seed, trainer
         )
@@ -85,8 +80,8 @@ class PassageSteps(Steps):
         batches = [[(offsets[i], offsets[i + 1]) for i in order[a:b].tolist()] for a, b in pairwise(splits.tolist())]
         return [batches[i] for i in random.permutation(len(batches))]
 
-    def passages(self, cuts: list[Cut]) -> list[Paragraph]:
-        return [Paragraph(self._sentences[first:end], self._texts[first:end]) for first, end in cuts]
+    def examples(self, cuts: list[Cut]) -> list[Example]:
+        return [Example(Paragraph(self._sentences[a:b], self._texts[a:b]), self._columns[a]) for a, b in cuts]
 
     def hide_pieces(self, ids: NDArray[np.int64], random: np.random.Generator) -> None:
         tokenizer = self.featurizer.tokenizer

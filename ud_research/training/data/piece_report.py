@@ -6,12 +6,13 @@ import numpy as np
 
 from ud_research.corpus.running_text import Paragraph
 from ud_research.inputs.featurizer import Featurizer
-from ud_research.training.data.examples import featurized
+from ud_research.inputs.gold import Example, GoldBatches
 
 
 def piece_report(featurizer: Featurizer, passages: Sequence[Paragraph]) -> dict[str, float]:
     pieces = unknown = words_seen = boundaries = inside = 0
-    for text, words, _ in featurized(featurizer, passages):
+    for gold in GoldBatches(featurizer, [Example(passage) for passage in passages]):
+        text, words = gold.text, gold.words
         pieces += len(text.pieces.ids)
         unknown += int((text.pieces.ids == featurizer.tokenizer.unknown).sum())
         words_seen += len(words.forms)

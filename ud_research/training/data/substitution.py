@@ -3,12 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ud_research.corpus.columns import MISC, with_value
 from ud_research.corpus.running_text import Paragraph
 from ud_research.corpus.sentence import Sentence, Token, space_after
+from ud_research.inference.task import Task
+from ud_research.inputs.gold import Example
+from ud_research.training.data.augmentation import Augmentation
 
 _LONGEST = 12  # words in a phrase
 
@@ -22,25 +27,40 @@ class Phrase(NamedTuple):
     last: int
 
 
-class Substitutes:
-    """The phrases of the training data. Each may stand for any other with the same tags, relation and kind of head."""
+Place = tuple[Phrase, list[Phrase]]  # a phrase, and those that may stand for it
 
-    def __init__(self, sentences: Sequence[Sentence], rate: float) -> None:
-        self._rate = rate
+
+class PhraseSwaps(Augmentation):
+    """A phrase may stand for any other with the same tags, relation and kind of head. The rate is for each word.
+
+    A sentence that an earlier augmentation has changed is left alone.
+    """
+
+    changes = "phrases"
+
+    def prepare(self, data: Sequence[Example], tasks: Sequence[Task]) -> None:
         by_role: dict[tuple[object, ...], list[Phrase]] = defaultdict(list)
-        self._places: list[list[tuple[Phrase, list[Phrase]]]] = []
-        for sentence in sentences if rate else ():
-            self._places.append([(phrase, by_role[_role(phrase)]) for phrase in _phrases(sentence)])
-            for phrase, alike in self._places[-1]:
-                alike.append(phrase)
+        keys = {column for task in tasks for column in task.writes if column.startswith(MISC)}
+        self._places: list[list[Place]] = []
+        for passage, columns in data if self.rate else ():
+            for sentence in passage.sentences:
+                self._places.append([])
+                for phrase in _phrases(sentence):
+                    words = sentence.words[phrase.first - 1 : phrase.last]
+                    # A file without a key of MISC cannot lend its words to one in which no value means "none".
+                    alike = by_role[_role(phrase), columns & keys, *(task.phrase_key(words) for task in tasks)]
+                    alike.append(phrase)
+                    self._places[-1].append((phrase, alike))
 
-    def __call__(self, passage: Paragraph, first: int, random: np.random.Generator) -> Paragraph:
-        """`passage`, which starts with sentence number `first`, with about `rate` swaps for each word."""
-        if not self._rate:
-            return passage
+    @cached_property
+    def _by_sentence(self) -> dict[int, list[Place]]:
+        """Made on first use, since a sentence has another `id` in each loader process."""
+        return {id(places[0][0].sentence): places for places in self._places if places}
+
+    def __call__(self, passage: Paragraph, random: np.random.Generator) -> Paragraph:
         for index, sentence in enumerate(passage.sentences):
-            places = self._places[first + index]
-            count = random.poisson(self._rate * len(sentence)) if places else 0
+            places = self._by_sentence.get(id(sentence), [])
+            count = random.poisson(self.rate * len(sentence)) if places else 0
             drawn = [places[int(draw * len(places))] for draw in random.random(count)]
             untouched = len(sentence) + 1  # from right to left, so that the words still to swap keep their numbers
             for old, alike in sorted(drawn, key=lambda place: -place[0].last):
@@ -104,7 +124,9 @@ def _swapped(sentence: Sentence, old: Phrase, new: Phrase) -> Sentence:
     ]
     tokens.sort(key=lambda token: token.first)
     result = Sentence([*kept[: old.first - 1], *inserted, *kept[old.last :]], tokens)
-    _token_ending(result, old.last + growth).misc = _token_ending(sentence, old.last).misc
+    end = _token_ending(result, old.last + growth)
+    if space_after(end) != (is_spaced := space_after(_token_ending(sentence, old.last))):
+        end.misc = with_value(end.misc, f"{MISC}SpaceAfter", "_" if is_spaced else "No")
     return result
 
 

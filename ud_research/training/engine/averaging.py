@@ -1,12 +1,12 @@
-"""A running average of the weights in training, which generalises better than the latest ones."""
+"""A moving average of the weights in training, which generalises better than the latest ones.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+Lightning's `WeightAveraging` would copy the whole module, with its frozen layers and its training data.
+"""
 
 import torch
 from torch import Tensor, nn
 
-EVERY = 4  # steps
+_EVERY = 4  # steps
 
 
 class WeightAverage:
@@ -17,23 +17,24 @@ class WeightAverage:
         self._share = share
         self.values: list[Tensor] = [weight.detach().clone() for weight in self._weights]
 
-    @torch.no_grad()
-    def update(self, step: int) -> None:
-        self.values = [value.to(weight.device) for value, weight in zip(self.values, self._weights, strict=True)]
-        for value, weight in zip(self.values, self._weights, strict=True):
-            value.lerp_(weight, EVERY / (EVERY + self._share * step))
+    def after_step(self, step: int) -> None:
+        if step % _EVERY == 0:
+            self._update(step)
 
-    @contextmanager
-    def applied(self) -> Iterator[None]:
-        self._swap()
-        try:
-            yield
-        finally:
-            self._swap()
+    def swap_in(self, step: int) -> None:
+        if step % _EVERY:
+            self._update(step)
+        self.swap_out()
 
     @torch.no_grad()
-    def _swap(self) -> None:
+    def swap_out(self) -> None:
         for value, weight in zip(self.values, self._weights, strict=True):
             latest = weight.clone()
             weight.copy_(value)
             value.copy_(latest)
+
+    @torch.no_grad()
+    def _update(self, step: int) -> None:
+        self.values = [value.to(weight.device) for value, weight in zip(self.values, self._weights, strict=True)]
+        for value, weight in zip(self.values, self._weights, strict=True):
+            value.lerp_(weight, _EVERY / (_EVERY + self._share * step))

@@ -18,6 +18,7 @@ _ADVICE = (
     ".*`broadcast_buffers` is deprecated",  # its successor is not in torch 2.11
     ".*GPU available but not used",
     ".*LeafSpec",
+    ".*sync_dist=True",  # every rank has the same dev scores
 )
 
 

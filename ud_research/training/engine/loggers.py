@@ -1,6 +1,5 @@
 """Where a run's numbers go: CSV files in its folder, and W&B, TensorBoard or any Lightning logger when asked for."""
 
-import inspect
 import logging
 import os
 from collections.abc import Iterator, Sequence
@@ -10,8 +9,6 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from hydra.errors import InstantiationException
-from hydra.utils import get_object, instantiate
 from pytorch_lightning.loggers import CSVLogger, Logger, TensorBoardLogger, WandbLogger
 
 from ud_research.corpus.sentence import Sentence
@@ -20,6 +17,7 @@ from ud_research.drawing.tree import Tree
 from ud_research.errors import InputError
 from ud_research.options import NOT_NEGATIVE, option
 from ud_research.training.engine import ranks
+from ud_research.training.targets import build, target_of
 
 log = logging.getLogger(__name__)
 
@@ -77,26 +75,10 @@ class Tracker:
             self._run.log_artifact(str(folder), name=f"model-{self._run.id}", type="model")
 
 
-def _logger_class(entry: Any) -> Any:
-    try:
-        return get_object(entry["_target_"])
-    except (TypeError, KeyError) as error:
-        raise InputError(f"Each of logger.extra is a map with a _target_, unlike {entry}.") from error
-    except (ImportError, ValueError) as error:
-        raise InputError(f"logger.extra: {error}") from error
-
-
 def _extra_logger(entry: dict[str, Any], logs: Path, stage: str) -> Logger:
     """Unless `entry` says otherwise, one that takes a folder and a name gets `logs/CLASS` and the stage's."""
-    target = _logger_class(entry)
-    usual = {"save_dir": str(logs / target.__name__), "name": stage}
-    defaults = {key: value for key, value in usual.items() if key in inspect.signature(target).parameters}
-    try:  # given apart, the folder's name is not searched for interpolations
-        logger = instantiate(entry, _partial_=True, _convert_="all")(
-            **{k: v for k, v in defaults.items() if k not in entry}
-        )
-    except (InstantiationException, TypeError, ImportError) as error:
-        raise InputError(f"logger.extra: cannot make {entry['_target_']}: {error}") from error
+    usual = {"save_dir": str(logs / target_of(entry, "logger.extra").__name__), "name": stage}
+    logger = build(entry, "logger.extra", usual=usual)
     if not isinstance(logger, Logger):
         raise InputError(f"logger.extra: {entry['_target_']} is not a Lightning logger.")
     return logger
@@ -107,7 +89,7 @@ def tracking(
     folder: Path, options: LoggerOptions, run_id: str, group: str | None, config: dict[str, Any]
 ) -> Iterator[Tracker]:
     for entry in options.extra:
-        _logger_class(entry)
+        target_of(entry, "logger.extra")
     if not options.wandb or ranks.rank():
         yield Tracker(folder, options)
         return

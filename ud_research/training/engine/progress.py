@@ -3,31 +3,33 @@
 import logging
 from typing import Any
 
-from pytorch_lightning import Callback, Trainer
+from pytorch_lightning import Trainer
+from pytorch_lightning.callbacks import TQDMProgressBar
 from tqdm import tqdm
 
 log = logging.getLogger(__name__)
 
 
-class Progress(Callback):
-    """A bar on a terminal, and a line at each tenth of the way in a log file."""
+class Progress(TQDMProgressBar):
+    """One bar for the whole stage on a terminal, and a line at each tenth of the way in a log file."""
 
-    def on_train_start(self, trainer: Trainer, stage: Any) -> None:
-        if trainer.global_step:
-            log.info("Resuming %s at step %d of %d.", stage.name, trainer.global_step, stage.total)
-        hidden = None if trainer.is_global_zero else True
-        self._bar = tqdm(desc=stage.name, total=stage.total, initial=trainer.global_step, unit="step", disable=hidden)
+    def init_train_tqdm(self) -> Any:
+        done = self.trainer.global_step * self.trainer.accumulate_grad_batches
+        name, total = self.trainer.lightning_module.name, self.total_train_batches
+        return tqdm(desc=name, total=total, initial=done, unit="batch", disable=self.is_disabled or None)
 
-    def on_train_batch_end(self, trainer: Trainer, stage: Any, outputs: Any, batch: Any, batch_index: int) -> None:
-        if not stage.ends_step(batch_index):
-            return
-        self._bar.update()
-        if stage.recent_loss is not None:
-            self._bar.set_postfix(loss=stage.recent_loss, refresh=False)
-            if self._bar.disable and trainer.global_step % max(100, stage.total // 10) == 0:
-                log.info(
-                    "%s: step %d of %d, loss %.3f", stage.name, trainer.global_step, stage.total, stage.recent_loss
-                )
+    def init_validation_tqdm(self) -> Any:
+        return tqdm(disable=True)
 
-    def on_train_end(self, trainer: Trainer, stage: Any) -> None:
-        self._bar.close()
+    def on_train_epoch_start(self, trainer: Trainer, *_: Any) -> None:
+        """The bar goes on."""
+
+    def get_metrics(self, trainer: Trainer, module: Any) -> dict[str, Any]:
+        return dict(trainer.progress_bar_metrics)
+
+    def on_train_batch_end(self, trainer: Trainer, module: Any, outputs: Any, batch: Any, batch_index: int) -> None:
+        if not self.train_progress_bar.disable:
+            super().on_train_batch_end(trainer, module, outputs, batch, batch_index)
+        elif module.ends_step(batch_index) and trainer.global_step % max(100, module.total // 10) == 0:
+            loss = trainer.callback_metrics.get(f"{module.name}/loss", float("nan"))
+            log.info("%s: step %d of %d, loss %.3f", module.name, trainer.global_step, module.total, loss)

@@ -1,0 +1,90 @@
+"""What a method is to the core: something that learns from annotated text and predicts into a `Doc`."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ud_research.corpus.sentence import Word
+from ud_research.inference.doc import Doc
+from ud_research.inputs.gold import Gold, GoldBatches
+
+SEGMENTS = frozenset({"words", "sentences"})  # what a task can write besides columns
+ALL_CHANGES = ("typing", "phrases")
+
+
+@dataclass
+class Task:
+    """The NumPy side of a method, so that parsing needs no torch. Its fields are its options."""
+
+    kind: ClassVar[str]  # the name under which it is registered, and by which a saved model asks for it
+    module: ClassVar[str]  # its `TaskModule`, as "package.module:Class"
+    stage: ClassVar[str | None] = None  # likewise a `Stage` that it needs before fine-tuning
+    survives: ClassVar[Sequence[str]] = ("typing",)  # the changes, by augmentations, that keep its column true
+    reads_attention: ClassVar[bool] = False  # that of `encoder.attention_layer`
+
+    enabled: bool = True
+
+    def __post_init__(self) -> None:
+        self.learnt: dict[str, Any] = {}  # JSON values from the training data, saved with the model
+
+    @property
+    def reads(self) -> Sequence[str]:
+        """What it takes from the tasks before it."""
+        return ()
+
+    @property
+    def writes(self) -> Sequence[str]:
+        """Columns by name, and any of `SEGMENTS`."""
+        raise NotImplementedError
+
+    def learn(self, data: GoldBatches) -> None:
+        """Extend `learnt`. In continued training it is not empty, and lists may only grow at their end."""
+
+    def targets(self, gold: Gold) -> Any:
+        """The arrays, in any tuples, lists and dicts, that its `TaskModule` gets as tensors for a batch."""
+
+    def predict(self, doc: Doc) -> None:
+        raise NotImplementedError
+
+    def phrase_key(self, phrase: Sequence[Word]) -> Hashable:
+        """If it survives "phrases": what a phrase must share with one that takes its place."""
+        return None
+
+    @property
+    def has_data(self) -> bool:
+        """A task that the training data has no labels for is left out of the network."""
+        return self.learnt.get("labels") != []
+
+    @property
+    def labels(self) -> list[Any]:
+        return self.learnt["labels"]
+
+    @cached_property
+    def numbers(self) -> dict[Any, int]:
+        return {label: number for number, label in enumerate(self.labels)}
+
+    def add_labels(self, labels: Iterable[Hashable]) -> None:
+        self.learnt["labels"] = list(dict.fromkeys([*self.learnt.get("labels", ()), *labels]))
+
+    def modules(self) -> list[str]:
+        """The names of the Python modules that hold it."""
+        return [type(self).__module__, *(path.partition(":")[0] for path in (self.module, self.stage) if path)]
+
+    @classmethod
+    def from_format_1(cls, model: Mapping[str, Any], vocabulary: Mapping[str, Any]) -> dict[str, "Task"]:
+        """By name, the tasks of this kind that a model of format 1 holds, given its two JSON files."""
+        return {}
+
+    def knowing(self, learnt: dict[str, Any]) -> "Task":
+        self.learnt = learnt
+        return self
+
+
+def finds_words(task: Task) -> bool:
+    return "words" in task.writes and not task.reads
+
+
+def in_prediction_order(tasks: Iterable[Task]) -> list[Task]:
+    """As they are listed, but for those that cut the text and need no column: a new cut would undo the others' work."""
+    return sorted(tasks, key=lambda task: SEGMENTS.isdisjoint(task.writes) or not SEGMENTS.issuperset(task.reads))

@@ -1,0 +1,1 @@
+"""Parsing as sequence labelling, one encoder pass for each piece (Yasuoka, 2023)."""

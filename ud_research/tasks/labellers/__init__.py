@@ -1,0 +1,1 @@
+"""What stand-alone token classifiers share. Each has its own copy of the encoder, and is trained alone."""

@@ -1,0 +1,1 @@
+"""Lemmas, from a lexicon or by an edit script."""

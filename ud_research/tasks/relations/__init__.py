@@ -1,0 +1,1 @@
+"""What parsers share that label their arcs once the tree stands."""

@@ -1,0 +1,1 @@
+"""A stand-alone model for sentences (Yasuoka, 2022)."""

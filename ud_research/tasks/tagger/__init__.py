@@ -1,0 +1,1 @@
+"""A stand-alone model for tokens and UPOS (Yasuoka, 2022)."""

@@ -1,0 +1,60 @@
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ud_research.corpus.columns import MISC, is_optional, values_of
+from ud_research.corpus.sentence import Word
+from ud_research.decoding.probability import probability_of
+from ud_research.errors import InputError
+from ud_research.inference.doc import Doc
+from ud_research.inference.task import ALL_CHANGES, Task
+from ud_research.inputs.gold import Gold, GoldBatches
+from ud_research.options import Limit, option
+
+_STANDARD = ("upos", "xpos", "feats")
+_MISC_KEY = re.compile(rf"{MISC}(?!Spaces?(After|Before|InToken)$)[^\s|=]+")  # the parser itself writes the spacing
+_COLUMN = Limit(
+    lambda name: name in _STANDARD or bool(_MISC_KEY.fullmatch(name)), f"upos, xpos, feats or {MISC}KEY, but no spacing"
+)
+_SPAN_LABEL = re.compile(r"[BIESLU](?:[-_]|$)")  # as in the BIO, BIOES and BILOU schemes
+
+
+@dataclass
+class Tags(Task):
+    kind = "tags"
+    module = "ud_research.tasks.tags.module:Module"
+    survives = ALL_CHANGES
+
+    column: str = option("upos", _COLUMN)
+
+    @property
+    def writes(self) -> Sequence[str]:
+        return (self.column,)
+
+    @property
+    def part(self) -> str:
+        return re.sub(r"\W", "_", self.column)
+
+    def learn(self, data: GoldBatches) -> None:
+        found = data.values(self.column)
+        self.add_labels(["_"] * (is_optional(self.column) and bool(found)) + found)
+        if not self.labels and self.column not in _STANDARD:
+            raise InputError(f"No word of the training data has {self.column.removeprefix(MISC)}= in its MISC column.")
+
+    def targets(self, gold: Gold) -> Any:
+        return gold.numbered(self.column, self.numbers)
+
+    def predict(self, doc: Doc) -> None:
+        scores, labels = doc.score(self.part, doc.vectors), self.labels
+        best = scores.argmax(axis=1)
+        doc.write(self.column, [labels[number] for number in best.tolist()], lambda: probability_of(scores, best))
+
+    def phrase_key(self, phrase: Sequence[Word]) -> Hashable:
+        """A label in MISC can mark a span, which must still begin and go on properly at both ends of the phrase."""
+        ends = [] if self.column in _STANDARD else values_of((phrase[0], phrase[-1]), self.column)
+        return tuple(label if _SPAN_LABEL.match(label) else None for label in ends)
+
+    @classmethod
+    def from_format_1(cls, model: Mapping[str, Any], vocabulary: Mapping[str, Any]) -> dict[str, Task]:
+        return {name: cls(column=name).knowing({"labels": vocabulary["labels"].get(name, [])}) for name in _STANDARD}

@@ -1,0 +1,1 @@
+"""A biaffine parser that sees UPOS tags and no word forms (Ozaki et al.)."""

@@ -1,0 +1,1 @@
+"""Token and word boundaries, and the rules that expand multiword tokens."""

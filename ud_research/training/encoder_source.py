@@ -1,0 +1,110 @@
+"""Where a run's encoder comes from, and the text and tokenizer that go with it, each cached by content."""
+
+import logging
+import os
+from dataclasses import asdict, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from transformers.utils import cached_file
+
+from ud_research.corpus.splits import Split
+from ud_research.errors import InputError
+from ud_research.files import file_hash, read_entries, read_json, value_hash
+from ud_research.model.encoders import longest_input, read_config
+from ud_research.tokenization.borrowing import fetch_tokenizer
+from ud_research.tokenization.learning import choose_kind, train_tokenizer
+from ud_research.tokenization.normalization import Normalizer
+from ud_research.tokenization.pieces import PieceTokenizer
+from ud_research.tokenization.variants import variant_map
+from ud_research.training.cache import Cache
+from ud_research.training.config import RunConfig
+from ud_research.training.data.corpora import Corpus
+from ud_research.training.data.overlap import Overlap, long_run
+from ud_research.training.data.prepared_text import known_text, write_text_folder
+from ud_research.training.engine import ranks
+from ud_research.training.provenance import code_hash
+
+log = logging.getLogger(__name__)
+
+
+class EncoderSource:
+    """Making one checks that the encoder and the corpora can be found. The rest is done on demand."""
+
+    def __init__(self, config: RunConfig, splits: dict[str, Split]) -> None:
+        self._config, self._splits, self._cache = config, splits, Cache(config.cache_dir)
+        encoder = config.encoder
+        self.name = encoder.name and os.path.expanduser(encoder.name)
+        self.borrowed = read_config(self.name, encoder.revision) if self.name else None
+        self.pretrains = config.pretrain.enabled and (not self.name or encoder.continue_pretraining)
+        self.window = min(encoder.window, longest_input(self.borrowed)) if self.borrowed else encoder.window
+        uses_text = self.pretrains or not self.name
+        self._corpora = [Corpus.parse(entry) for entry in config.pretrain.corpora if uses_text]
+        self.fingerprints = {str(c): ranks.on_first(partial(c.fingerprint, self._cache.root)) for c in self._corpora}
+        if self.name:
+            self.fingerprints[self.name] = self._encoder_hash(Path(self.name))
+        if listed := config.tokenizer.word_list:
+            self.fingerprints[listed] = file_hash(Path(listed).expanduser())
+        self._train_text = self._text_of("train")
+        self.character_map = variant_map("".join(self._train_text), config.tokenizer.han_variants)
+
+    def _encoder_hash(self, folder: Path) -> str:
+        if folder.is_dir():
+            return value_hash([file_hash(path) for path in sorted(folder.iterdir()) if path.is_file()])
+        return Path(cached_file(self.name, "config.json", revision=self._config.encoder.revision)).parent.name  # commit
+
+    def _text_of(self, *names: str) -> list[str]:
+        return [p.text for name in names for p in self._splits[name].paragraphs]
+
+    @cached_property
+    def text(self) -> Path:
+        options, normalizer = self._config.pretrain, Normalizer(self.character_map)
+        held_out = self._text_of("dev", "test") if self._corpora and options.drop_overlap else []
+        length = options.overlap_length or long_run("".join(held_out))
+        corpora = [[asdict(corpus), self.fingerprints[str(corpus)]] for corpus in self._corpora]
+
+        def build(folder: Path) -> None:
+            overlap = None
+            if held_out:
+                sentences = [sentence.text for name in ("dev", "test") for sentence in self._splits[name].sentences]
+                overlap = Overlap(normalizer(held_out).passages(), normalizer(sentences).passages(), length)
+            write_text_folder(folder, self._train_text, self._corpora, normalizer, overlap, self._cache.root)
+
+        code = code_hash(write_text_folder, alone=__name__)
+        return self._cache.get("text", [self._train_text, self.character_map, corpora, held_out, length, code], build)
+
+    def corpus_report(self) -> dict[str, dict[str, int]]:
+        report: dict[str, dict[str, int]] = read_json(self.text / "report.json") if self._corpora else {}
+        for path, counts in report.items():
+            log.info(
+                "%s: dropped %d of %d lines that overlap dev or test text.", path, counts["dropped"], counts["lines"]
+            )
+        return report
+
+    @cached_property
+    def tokenizer(self) -> PieceTokenizer:
+        if source := self.name:
+            revision = self._config.encoder.revision
+            key = [source, self.fingerprints[source], code_hash(fetch_tokenizer)]
+            return PieceTokenizer(self._cache.get("tokenizer", key, lambda to: fetch_tokenizer(source, revision, to)))
+        options = self._config.tokenizer
+        words = [word.form for sentence in self._splits["train"].sentences for word in sentence]
+        if options.kind == "auto":
+            options = replace(options, kind=choose_kind("".join(self._train_text), len(words)))
+            log.info("Chose the %s tokenizer for this data.", options.kind)
+        if options.word_list:
+            words = ["_".join(entry.split()) for entry in read_entries(options.word_list)]
+            if not words:
+                raise InputError(f"The word list {options.word_list} is empty.")
+        from_words = bool(options.word_list) or (options.kind == "unigram" and options.segmented)
+        text = self.text
+
+        def build(folder: Path) -> None:
+            if from_words:
+                lines = Normalizer(self.character_map)(words).passages()
+                train_tokenizer(options, lambda: iter(lines), folder)
+            else:
+                train_tokenizer(options, lambda: known_text(text), folder)
+
+        learnt_from = [text.name, asdict(options), from_words and words, code_hash(train_tokenizer)]
+        return PieceTokenizer(self._cache.get("tokenizer", learnt_from, build))

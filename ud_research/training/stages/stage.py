@@ -1,0 +1,89 @@
+"""What a stage is, and what it has to work with."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ud_research.corpus.splits import Split
+from ud_research.files import folder_hash, value_hash
+from ud_research.inference.task import Task
+from ud_research.inputs.featurizer import Featurizer
+from ud_research.inputs.gold import Example, examples
+from ud_research.model.network import Network
+from ud_research.training.config import RunConfig
+from ud_research.training.data.vocabulary import learn
+from ud_research.training.engine import ranks
+from ud_research.training.engine.checkpoints import Checkpoints
+from ud_research.training.engine.fitting import fit
+from ud_research.training.engine.loggers import Tracker
+from ud_research.training.engine.objective import Objective
+from ud_research.training.run_folder import RunFolder
+
+
+class Stage:
+    name: ClassVar[str]  # in `stages` and `needs`, and for its time in run.json
+    needs: Sequence[str] = ()  # the stages that must come before it
+
+    def is_done(self, run: "Run") -> bool:
+        """Asked on the first rank only."""
+        return self.name in run.folder.record["stages"]
+
+    def __call__(self, run: "Run") -> None:
+        """Called on every rank. Wrap what only one should do in `ranks.on_first`."""
+        raise NotImplementedError
+
+
+class Start(Stage):
+    """A run's first stage: what the later ones take their tokenizer, tasks and network from."""
+
+    name = "tokenizer"
+    inputs: dict[str, str]  # the hash of each file that it reads, treebanks aside
+    featurizer: Featurizer
+    tasks: dict[str, Task]  # those that have already learnt something
+    max_features: int
+
+    def is_done(self, run: "Run") -> bool:
+        return run.folder.tokenizer.is_dir() and "tokenizer" in run.folder.record
+
+    def network(self, run: "Run") -> Network:
+        """For `run.learnt`, before any fine-tuning."""
+        raise NotImplementedError
+
+
+@dataclass
+class Run:
+    config: RunConfig
+    folder: RunFolder
+    splits: dict[str, Split]
+    start: Start
+    tracker: Tracker
+    metrics: dict[str, Any] = field(default_factory=dict)  # by split, condition and metric
+
+    @cached_property
+    def data(self) -> list[Example]:
+        return examples(self.splits["train"].files)
+
+    @cached_property
+    def learnt(self) -> tuple[Featurizer, dict[str, Task]]:
+        """The featurizer and the tasks, once they have their labels from the training data."""
+        tasks = deepcopy(
+            self.start.tasks | {n: t for n, t in self.config.enabled_tasks.items() if n not in self.start.tasks}
+        )
+        return learn(self.start.featurizer, tasks.values(), self.data, self.start.max_features), tasks
+
+    @cached_property
+    def origin(self) -> str:
+        """A hash of what the stages that learn from annotation start from."""
+        (featurizer, tasks), folder = self.learnt, self.folder
+        stored = ranks.on_first(lambda: [folder_hash(folder.tokenizer), folder_hash(folder.encoder)])
+        return value_hash([stored, featurizer.vocabulary.to_json(), [task.learnt for task in tasks.values()]])
+
+    def fit(self, objective: Objective, origin: str | None = None) -> dict[str, Any] | None:
+        """Train with this run's loggers and callbacks, from the objective's checkpoint if that has this `origin`."""
+        folder, every = self.folder, self.config.trainer.checkpoint_every
+        shapes = {name: value.shape for name, value in objective.state_dict().items()}
+        key = value_hash([origin or self.origin, shapes, objective.steps.total])
+        checkpoints = Checkpoints(folder.checkpoint(objective.name), every, key, folder.code, folder.save_times)
+        return fit(objective, checkpoints, self.tracker.loggers(objective.name))

@@ -1,0 +1,71 @@
+"""The first stage of a run that starts from an encoder: its text and its tokenizer."""
+
+import logging
+from copy import deepcopy
+from functools import cached_property
+from pathlib import Path
+
+from ud_research.corpus.splits import Split
+from ud_research.files import copy_folder
+from ud_research.inputs.featurizer import Featurizer, Settings
+from ud_research.inputs.vocabulary import Vocabulary
+from ud_research.model.encoders import Checkpoint, Encoder, Readout, new_config, read_config, with_dropout
+from ud_research.model.network import Network
+from ud_research.tokenization.pieces import PieceTokenizer
+from ud_research.training.config import RunConfig
+from ud_research.training.data.piece_report import piece_report
+from ud_research.training.encoder_source import EncoderSource
+from ud_research.training.engine import ranks
+from ud_research.training.stages.stage import Run, Start
+
+log = logging.getLogger(__name__)
+
+
+class Tokenizer(Start):
+    def __init__(self, config: RunConfig, splits: dict[str, Split]) -> None:
+        self.source, self._config = EncoderSource(config, splits), config
+        self.inputs, self.tasks, self.max_features = self.source.fingerprints, {}, config.words.max_features
+
+    def __call__(self, run: Run) -> None:
+        run.folder.note("corpora", self.source.corpus_report())
+        keep_tokenizer(run, self.source.tokenizer)
+
+    @cached_property
+    def featurizer(self) -> Featurizer:  # type: ignore[override]
+        """With the run's own copy of the tokenizer, which fits the stages that are done."""
+        config, source = self._config, self.source
+        settings = Settings(source.window, config.words.window, config.encoder.attention_layer is not None)
+        tokenizer = PieceTokenizer(Path(str(config.run_dir)) / "tokenizer")
+        return Featurizer(tokenizer, Vocabulary(source.character_map), settings)
+
+    def untrained(self) -> Checkpoint:
+        """From the hub, or with random weights."""
+        source, options = self.source, self._config.encoder
+        shape = deepcopy(source.borrowed) or new_config(options, self.featurizer.tokenizer)
+        return Checkpoint(shape, source.name, options.revision)
+
+    def checkpoint(self, run: Run) -> Checkpoint:
+        """The encoder to fine-tune."""
+        pretrained = run.folder.encoder
+        checkpoint = Checkpoint(read_config(pretrained), pretrained) if self.source.pretrains else self.untrained()
+        with_dropout(checkpoint.config, self._config.encoder.dropout)
+        return checkpoint
+
+    def network(self, run: Run) -> Network:
+        (featurizer, tasks), config = run.learnt, self._config
+        encoder = Encoder(self.checkpoint(run), Readout(config.encoder.mix_layers, config.encoder.attention_layer))
+        return Network(encoder, config.words, tasks, featurizer.vocabulary, run.folder.path)
+
+
+def keep_tokenizer(run: Run, tokenizer: PieceTokenizer) -> None:
+    """Copy it into the run, and report how it cuts the dev text."""
+    ranks.on_first(lambda: copy_folder(tokenizer.folder, run.folder.tokenizer))
+    report = piece_report(run.start.featurizer, run.splits["dev"].paragraphs)
+    run.folder.note("tokenizer", {"size": tokenizer.size, **report})
+    log.info(
+        "Tokenizer of %d pieces. On dev: %.2f pieces a word, %.2f%% unknown, %.2f%% of word boundaries inside a piece.",
+        tokenizer.size,
+        report["pieces_per_word"],
+        100 * report["unknown_rate"],
+        100 * report["boundaries_inside_pieces"],
+    )
