@@ -12,9 +12,7 @@ from ud_research.model.storage import read_model
 SAVED = ROOT / "tests" / "formats"
 
 
-@pytest.mark.parametrize(
-    "folder", sorted(path for path in SAVED.iterdir() if path.is_dir()), ids=lambda path: path.name
-)
+@pytest.mark.parametrize("folder", sorted(SAVED.glob("[0-9]*")), ids=lambda path: path.name)
 def test_a_saved_model_gives_its_output_in_both_engines(folder):
     text, expected = (path.read_text(encoding="utf-8") for path in (SAVED / "input.txt", folder / "output.conllu"))
     network, featurizer = read_model(folder / "model")

@@ -34,6 +34,8 @@ def run_config(composed: DictConfig) -> RunConfig:
     _check_referred_to(groups, plain(composed, resolve=False))
     config = typed(RunConfig, values)
     config.groups = groups
+    for name in (name for name, entry in config.tasks.items() if entry is None):
+        config.finetune.loss_weights.pop(name, None)
     config.tasks = {name: _task(name, entry) for name, entry in config.tasks.items() if entry is not None}
     fill_in_targets(config)
     return config

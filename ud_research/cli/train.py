@@ -4,7 +4,6 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
@@ -37,12 +36,9 @@ def _typed(composed: DictConfig, overrides: Sequence[str]) -> RunConfig:
     warn_of_idle_options(config, overrides)
     old = saved_run_options(Path(config.run_dir).expanduser()) if config.run_dir else None
     if old and "tasks" not in old:
-        check_same_options(Path(str(config.run_dir)), _as_launched(upgraded(old)), _as_launched(config))
+        launched = replace(config, trainer=config.trainer.resolved())
+        check_same_options(Path(str(config.run_dir)), upgraded(old).options(), launched.options())
     return config
-
-
-def _as_launched(config: RunConfig) -> dict[str, Any]:
-    return replace(config, trainer=config.trainer.resolved()).options()
 
 
 def _register() -> None:
