@@ -164,12 +164,13 @@ def test_continued_training_keeps_what_was_learnt_and_adds_new_labels(run, tmp_p
     sentences = toy.sentences(40, seed=5)
     for sentence in sentences:
         sentence.words[1].xpos, sentence.words[1].deprel = "SUBJECT", "nsubj:new"
+        sentence.words[0].form, sentence.words[0].lemma = "Un", "unus"
     own = write(tmp_path / "own.conllu", sentences)
     barely = train(own, f"init_from={run}", "finetune.max_steps=1", "finetune.lr=1e-9")
     assert barely.metrics["dev"]["raw"]["UAS"]["f1"] > 0.9
     learnt = train(own, f"init_from={run}", "finetune.max_steps=60", "finetune.lr=2e-2")
-    word = ud_research.load(learnt.folder)("Le chat parle du port.").words[1]
-    assert (word.xpos, word.deprel) == ("SUBJECT", "nsubj:new")
+    first, word, *_ = ud_research.load(learnt.folder)("Un chat parle du port.").words
+    assert (first.lemma, word.xpos, word.deprel) == ("unus", "SUBJECT", "nsubj:new")
 
 
 @pytest.mark.parametrize("backend", ["eager", pytest.param("inductor", marks=pytest.mark.slow)])

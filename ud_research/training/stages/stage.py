@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -68,9 +68,9 @@ class Run:
     @cached_property
     def learnt(self) -> tuple[Featurizer, dict[str, Task]]:
         """The featurizer and the tasks, once they have their labels from the training data."""
-        tasks = deepcopy(
-            self.start.tasks | {n: t for n, t in self.config.enabled_tasks.items() if n not in self.start.tasks}
-        )
+        given = self.start.tasks | {n: t for n, t in self.config.enabled_tasks.items() if n not in self.start.tasks}
+        # New objects, since a loaded model's tasks have cached tables of what they knew before.
+        tasks = deepcopy({name: replace(task).knowing(task.learnt) for name, task in given.items()})
         return learn(self.start.featurizer, tasks.values(), self.data, self.start.max_features), tasks
 
     @cached_property
