@@ -1,7 +1,12 @@
-"""The parser's output in spaCy and pandas."""
+"""The parser in spaCy, pandas, process pools and datasets."""
 
+import multiprocessing
+import pickle
+import shutil
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
+import datasets
 import helpers
 import pytest
 import spacy
@@ -112,3 +117,31 @@ def test_a_frame_has_a_row_for_each_word(run):
     assert frame.head_confidence.between(0, 1).all()
     read = Document(toy.sentences(2)).to_pandas()
     assert read.start.isna().all() and list(read) == list(Document([]).to_pandas())
+
+
+def test_a_pickled_parser_works_in_other_processes_and_folders(run, monkeypatch):
+    shutil.copytree(run / "model", "mine")
+    parser = ud_research.load("mine", words=["chat rêve"], confidence=True)
+    expected = parser(TEXT)
+    assert expected.words[1].form == "chat rêve"
+    monkeypatch.chdir(run)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert list(pool.map(parser, [TEXT] * 2)) == [expected] * 2
+    assert pickle.loads(pickle.dumps(parser)) is pickle.loads(pickle.dumps(parser))
+
+
+def test_datasets_reuses_its_cache_for_the_same_model_alone(run):
+    def mapped():
+        parser = ud_research.load("mine", confidence=True)
+        texts = datasets.load_from_disk("texts")
+        return texts.map(lambda row: {"conllu": str(parser(row["text"]))}), pickle.dumps(parser)
+
+    datasets.Dataset.from_dict({"text": [TEXT]}).save_to_disk("texts")
+    shutil.copytree(run / "model", "mine")
+    first, pickled = mapped()
+    assert mapped()[0].cache_files == first.cache_files
+    shutil.rmtree("mine")
+    shutil.copytree(helpers.ROOT / "tests/formats/1-upos/model", "mine")
+    assert mapped()[0][0]["conllu"] == str(ud_research.load("mine", confidence=True)(TEXT)) != first[0]["conllu"]
+    with pytest.raises(ud_research.InputError, match="has changed"):
+        pickle.loads(pickled)

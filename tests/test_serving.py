@@ -119,6 +119,9 @@ def test_tokenizer_options_and_formats(url, nlp):
     assert process(url, data=TEXT, tokenizer="", output="horizontal=paragraphs") == horizontal
     vertical = process(url, data=TEXT, tokenizer="", output="vertical")
     assert vertical == "".join("".join(f"{word.form}\n" for word in sentence) + "\n" for sentence in nlp(TEXT))
+    for listed, input in ((horizontal, "horizontal"), (vertical.replace("ci\n.\n", "ci\n.\n\n"), "vertical")):
+        assert process(url, data=listed, input=input, output="horizontal=paragraphs") == horizontal
+        assert words(process(url, data=listed, input=input))[-3].form == "10 000"
     assert process(url, data="du\tADP\r\nchat\r\n\r\nrêve", input="vertical", output="horizontal") == "du chat\nrêve\n"
 
 

@@ -55,7 +55,7 @@ def load(
     words: Collection[str] = (),
     confidence: bool = False,
 ) -> "Parser":
-    """Open a run folder or its `model/` folder.
+    """Open a run folder, its `model/` folder, or `USER/REPO[@REVISION]` on the Hugging Face hub.
 
     `device` is a torch device, such as `cuda`. Each of `words` is always a word of its own. With
     `confidence`, each word gets the probabilities of its UPOS, head and relation.

@@ -22,7 +22,7 @@ from ud_research.loading import load_parser
 
 @dataclass
 class EvaluateConfig:
-    model: str | None = None  # a run folder or its model/ folder
+    model: str | None = None  # a run folder, its model/ folder, or a hub name
     data: DataOptions = field(default_factory=DataOptions)
     splits: list[str] = field(default_factory=lambda: ["test"])
     sets: list[str] = field(default_factory=list)  # in place of splits: sources that are each scored apart

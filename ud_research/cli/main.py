@@ -20,6 +20,7 @@ _HYDRA_COMMANDS = {
 _COMMANDS = {
     "parse": "parse text with a saved model",
     "serve": "parse for other programs over UDPipe's REST interface, and on a web page",
+    "push": "upload a model and its card to the Hugging Face hub",
     "score": "score a CoNLL-U file with the CoNLL 2018 metrics, or compare two",
     "errors": "count and plot the errors of one or more systems",
     "draw": "draw the trees of a CoNLL-U file, or how a system's differ from them",

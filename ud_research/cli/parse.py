@@ -34,7 +34,7 @@ _FORMATS: dict[str, Callable[[Sentence], str]] = {
 
 
 def add_arguments(command: ArgumentParser) -> None:
-    command.add_argument("model", help="a run folder or its model/ folder")
+    command.add_argument("model", help="a run folder, its model/ folder, or a hub name")
     command.add_argument("files", nargs="*", metavar="FILE", help="by default standard input")
     command.add_argument(
         "--input",

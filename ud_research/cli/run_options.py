@@ -17,7 +17,7 @@ from ud_research.options import TARGET, fill_in_targets, flattened
 from ud_research.training.config import RunConfig
 from ud_research.training.targets import target_of
 
-_DECLARED = [own.name for own in fields(RunConfig) if own.name != "groups"]
+_DECLARED = [own.name for own in fields(RunConfig) if own.name not in ("groups", "overrides")]
 
 
 def store_schemas() -> None:

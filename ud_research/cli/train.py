@@ -32,7 +32,7 @@ def configure(overrides: Sequence[str]) -> RunConfig:
 
 
 def _typed(composed: DictConfig, overrides: Sequence[str]) -> RunConfig:
-    config = run_config(composed)
+    config = replace(run_config(composed), overrides=list(overrides))
     warn_of_idle_options(config, overrides)
     old = saved_run_options(Path(config.run_dir).expanduser()) if config.run_dir else None
     if old and "tasks" not in old:

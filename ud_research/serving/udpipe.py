@@ -2,13 +2,14 @@
 
 import io
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from ud_research.corpus.sentence import TAG_COLUMNS, Sentence, Word, items, joined
 from ud_research.corpus.spacing import exact_text, with_item
 from ud_research.errors import InputError
-from ud_research.inference.parser import Parser, read_given
+from ud_research.inference.parser import Given, Parser, read_given
 
 _RAW = "generic_tokenizer"  # here the model's own, as with the parameter `tokenizer`
 _TOKENIZER = ("normalized_spaces", "presegmented", "ranges")
@@ -60,20 +61,36 @@ class Job:
             return "sentences" if "presegmented" in self.input_options else "text"
         return "conllu" if self.input == "conllu" else "tokens"
 
-    def text(self) -> str:
+    def text(self) -> Given:
         """What the parser is given, unless the input is CoNLL-U."""
-        if self.input == "vertical":
-            blocks = re.split(r"\n\s*\n", self.data)
-            return "\n".join(" ".join(line.partition("\t")[0] for line in block.split("\n")) for block in blocks)
-        return self.data
+        return self.data if self.input == _RAW else [forms for _, forms in self._listed()]
+
+    def _listed(self) -> Iterator[tuple[bool, list[str]]]:
+        """For each sentence of horizontal or vertical input: whether it opens a paragraph, and its words."""
+        is_vertical, is_first = self.input == "vertical", True
+        for is_filled, group in groupby(self.data.split("\n"), lambda line: bool(line.strip())):
+            lines = list(group)
+            if not is_filled:
+                is_first = is_first or len(lines) > is_vertical
+                continue
+            if is_vertical:
+                rows = [[line.strip().partition("\t")[0] for line in lines]]
+            else:
+                rows = [re.findall(r"[^ \t]+", line) for line in lines]
+            for forms in rows:
+                yield is_first, [form.replace(_NO_BREAK, " ") for form in forms if form.strip()]
+                is_first = False
 
     def answer(self, parsed: Sequence[Sentence]) -> str:
         """The output, given the parser's sentences for `text`."""
+        if self.input != _RAW:
+            for sentence, (is_first, _) in zip(parsed, self._listed(), strict=True):
+                sentence.comments[:0] = ["# newpar"] * is_first
         for sentence in parsed:
             for column in self.unasked:
                 for word in sentence:
                     setattr(word, column, None if column == "head" else "_")
-            if "normalized_spaces" in self.input_options or self.input != _RAW:
+            if "normalized_spaces" in self.input_options:
                 for token, _ in sentence.tokens():
                     token.misc = joined(item for item in items(token.misc) if not item.startswith("Spaces"))
             if "ranges" in self.input_options:

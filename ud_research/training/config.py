@@ -52,6 +52,7 @@ class RunConfig:
     logger: LoggerOptions = option(LoggerOptions(), affects_result=False)
     # The other keys at the top, such as `parser`, which count only where an option refers to them.
     groups: dict[str, Any] = option({}, affects_result=False)
+    overrides: list[str] = option([], affects_result=False)  # as they were typed, for the model card
 
     @property
     def enabled_tasks(self) -> dict[str, Task]:
@@ -69,7 +70,7 @@ class RunConfig:
         sources = {f"{own.__module__}.{own.__qualname__}": code_hash(own) for own in self.targets() if is_users(own)}
         for name, task in self.enabled_tasks.items():
             sources |= {name: code_hash(*task.modules())} if is_users(type(task)) else {}
-        groups = options.pop("groups")
+        groups, _ = options.pop("groups"), options.pop("overrides")
         return options | groups | {"sources": sources}
 
     def check(self) -> None:

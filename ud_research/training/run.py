@@ -10,8 +10,10 @@ from typing import Any
 from ud_research.corpus.splits import Split, read_splits
 from ud_research.errors import InputError
 from ud_research.files import value_hash
+from ud_research.hub.card import write_card
 from ud_research.inference.pipeline import check_given
 from ud_research.options import flattened
+from ud_research.training.card import write_provenance
 from ud_research.training.config import RunConfig, identity
 from ud_research.training.engine import ranks
 from ud_research.training.engine.console import configure_console
@@ -102,6 +104,8 @@ def _run(config: RunConfig, path: Path) -> Result:
         stages, folder = planned(config, start), RunFolder(path, run_code(config))
         with folder.claimed(config, data_record):
             log.info("Run folder: %s", path)
+            first_model = start.folder if isinstance(start, InitFrom) else None
+            ranks.on_first(partial(write_provenance, config, folder, first_model))
             options = flattened(config.options())
             with tracking(path, config.logger, folder.record["id"], config.sweep, options) as tracker:
                 run = Run(config, folder, splits, start, tracker)
@@ -109,6 +113,7 @@ def _run(config: RunConfig, path: Path) -> Result:
                     if not ranks.on_first(partial(stage.is_done, run)):
                         with folder.working_on(stage.name):
                             stage(run)
+                ranks.on_first(partial(write_card, path))
                 best = (folder.record.get("best_dev") or {}).get("score")
                 report = {f"tokenizer/{key}": value for key, value in folder.record["tokenizer"].items()}
                 tracker.summarise({"best_dev": best} | report)

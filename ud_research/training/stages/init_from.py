@@ -2,7 +2,7 @@
 
 from ud_research.errors import InputError
 from ud_research.files import file_hash
-from ud_research.inference.saved import model_folder
+from ud_research.hub.names import find_model
 from ud_research.model.network import Network
 from ud_research.model.storage import WEIGHTS, read_model
 from ud_research.training.config import RunConfig
@@ -15,9 +15,9 @@ class InitFrom(Start):
 
     def __init__(self, config: RunConfig) -> None:
         assert config.init_from
-        self._folder = model_folder(config.init_from)
-        self._network, self.featurizer = read_model(self._folder)
-        self.inputs = {config.init_from: file_hash(self._folder / WEIGHTS)}
+        self.folder = find_model(config.init_from)
+        self._network, self.featurizer = read_model(self.folder)
+        self.inputs = {config.init_from: file_hash(self.folder / WEIGHTS)}
         self.tasks, self.max_features = self._network.tasks, self._network.options.max_features
         if staged := [name for name, task in config.enabled_tasks.items() if task.stage and name not in self.tasks]:
             raise InputError(f"init_from cannot add a {staged[0]}, which is trained from a pretrained encoder.")
@@ -27,6 +27,6 @@ class InitFrom(Start):
 
     def network(self, run: Run) -> Network:
         (featurizer, tasks), old = run.learnt, self._network
-        network = Network(old.encoder, old.options, tasks, featurizer.vocabulary, self._folder)
+        network = Network(old.encoder, old.options, tasks, featurizer.vocabulary, self.folder)
         network.take_over(old)
         return network
