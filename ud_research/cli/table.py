@@ -1,4 +1,4 @@
-"""`ud-research table`: run what a table lacks, then write it."""
+"""`ud-research table`: run what is missing or out of date, then write it."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ from ud_research.files import standard_output, write_text
 from ud_research.tables.cells import table_caption, table_lines, table_mistakes
 from ud_research.tables.formats import comma_separated, latex, markdown
 from ud_research.tables.plan import TablePlan, read_plan
-from ud_research.tables.results import has_result
+from ud_research.tables.results import read_runs
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -19,27 +19,25 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--row", dest="rows", action="append", metavar="NAME", help="train this row only; may be repeated"
     )
-    command.add_argument("--no-train", action="store_true", help="use the results that are there")
+    command.add_argument("--no-train", action="store_true", help="use the stored results, current or not")
 
 
 def main(arguments: Namespace) -> None:
     plan = read_plan(Path(arguments.folder))
     if unknown := set(arguments.rows or ()) - {row.name for row in plan.rows}:
         raise InputError(f"The table has no row {unknown.pop()}.")
-    missing = [(row, seed) for row in plan.rows for seed in row.seeds if not has_result(plan, row, seed)]
-    wanted = [(row, seed) for row, seed in missing if not arguments.rows or row.name in arguments.rows]
-    if wanted and not arguments.no_train:
-        from ud_research.cli.table_runs import run_missing  # a finished table needs no torch
+    if not arguments.no_train:
+        from ud_research.cli.table_runs import bring_up_to_date  # stored results need no torch
 
-        run_missing(plan, wanted, arguments.overrides)
-    if len(wanted) < len(missing) and not arguments.no_train:
-        print("These rows are done. The table is written once the others are too.", file=sys.stderr)
-    else:
-        _write(plan)
+        if not bring_up_to_date(plan, arguments.rows or [row.name for row in plan.rows], arguments.overrides):
+            print("These rows are done. The table is written once the others are too.", file=sys.stderr)
+            return
+    _write(plan)
 
 
 def _write(plan: TablePlan) -> None:
-    lines, caption = table_lines(plan), table_caption(plan)
+    table = read_runs(plan)
+    lines, caption = table_lines(plan, table), table_caption(plan, table)
     text = markdown(lines, caption)
     write_text(plan.folder / "table.md", text)
     write_text(plan.folder / "table.tex", latex(lines, caption))
@@ -56,4 +54,4 @@ def _write(plan: TablePlan) -> None:
     if plan.errors:
         from ud_research.evaluation.errors.report import ErrorReport  # matplotlib is slow to import
 
-        ErrorReport(table_mistakes(plan)).save(plan.folder / "errors")
+        ErrorReport(table_mistakes(plan, table)).save(plan.folder / "errors")

@@ -1,98 +1,187 @@
-"""Training a table's rows, and keeping of each run what is needed to trace and rebuild its cells."""
+"""Training the rows of a table whose results are missing or out of date, and keeping what rebuilds their cells."""
 
 import sys
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Collection, Sequence
+from copy import deepcopy
+from dataclasses import asdict, replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from ud_research.cli.train import configure
 from ud_research.corpus.reading import read_file
-from ud_research.corpus.splits import read_splits, read_test_set
+from ud_research.corpus.splits import Split, check_unseen, read_test_set
+from ud_research.corpus.treebanks import data_folder
 from ud_research.errors import InputError, failure_cause
 from ud_research.evaluation.errors.mistakes import count_mistakes
-from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.predictions import prediction_file, read_array, score_split
 from ud_research.evaluation.scoring import label_map, relabelled
 from ud_research.files import read_json, value_hash
 from ud_research.inference.conditions import predict_split
 from ud_research.loading import load_parser
 from ud_research.tables.plan import Row, TablePlan
-from ud_research.tables.results import write_result
+from ud_research.tables.results import stored_result, write_result
 from ud_research.training.config import RunConfig, identity
-from ud_research.training.run import train
-from ud_research.training.run_folder import saved_options
+from ud_research.training.engine.hardware import TrainerOptions
+from ud_research.training.provenance import code_hash
+from ud_research.training.run import read_inputs, train
+from ud_research.training.run_folder import job_folder, run_code, saved_options
 
 _MACHINE_OPTIONS = ("trainer", "logger", "cache_dir")
+_HARDWARE = ("accelerator", "devices", "nodes", "precision", "accumulate", "compile")
+_SWEEP = "tables"  # all tables share it, so a run that two of them need is made once
 
 
-def run_missing(plan: TablePlan, jobs: Sequence[tuple[Row, int]], overrides: Sequence[str]) -> None:
+def bring_up_to_date(plan: TablePlan, names: Collection[str], overrides: Sequence[str]) -> bool:
+    """Do so for the rows of these names, and say whether the whole table is then current."""
     if other := [override for override in overrides if not override.startswith(_MACHINE_OPTIONS)]:
         raise InputError(
             f"{other[0]} belongs in table.yaml. The command line takes {', '.join(_MACHINE_OPTIONS)} only."
         )
-    configs = [_config(plan, row, seed, overrides) for row, seed in jobs]  # so a misspelt option stops all at once
-    for own in plan.sets.values():  # likewise a wrong name
-        read_test_set(own.source, configs[0].data)
+    configs = [(row, _config(plan, row, overrides)) for row in plan.rows if row.name in names]  # a typo stops all
     failed = []
-    for (row, seed), config in zip(jobs, configs, strict=True):
-        print(f"Row {row.name}, seed {seed}", file=sys.stderr)
-        try:
-            _keep(plan, row, seed, config, train(config).folder)
-        except Exception as error:
-            print(f"Row {row.name}, seed {seed} failed: {failure_cause(error)}", file=sys.stderr)
-            failed.append(f"{row.name} (seed {seed})")
+    for row, config in configs:
+        runs = _RowRuns(plan, row, config, overrides)
+        for seed in row.seeds:
+            try:
+                if reason := runs.reason_to_run(seed):
+                    print(f"Row {row.name}, seed {seed}: {reason}.", file=sys.stderr)
+                    runs.run(seed)
+            except Exception as error:
+                print(f"Row {row.name}, seed {seed} failed: {failure_cause(error)}", file=sys.stderr)
+                failed.append(f"{row.name} (seed {seed})")
     if failed:
         raise InputError(f"These runs failed, and the others are kept: {', '.join(failed)}")
+    return _are_current(plan, [row for row in plan.rows if row.name not in names], overrides)
 
 
-def _config(plan: TablePlan, row: Row, seed: int, overrides: Sequence[str]) -> RunConfig:
+def _are_current(plan: TablePlan, rows: Sequence[Row], overrides: Sequence[str]) -> bool:
+    if not all(stored_result(plan, row, seed) for row in rows for seed in row.seeds):
+        return False
+    for row in rows:
+        try:
+            if any(map(_RowRuns(plan, row, _config(plan, row, overrides), overrides).reason_to_run, row.seeds)):
+                return False
+        except InputError as error:  # its data may be on another machine
+            print(f"Row {row.name} cannot be checked: {error}", file=sys.stderr)
+            return False
+    return True
+
+
+def _config(plan: TablePlan, row: Row, overrides: Sequence[str]) -> RunConfig:
     config = configure([*row.overrides, *overrides])
-    # All tables share one sweep, so a run that two of them need is made once.
-    config.seed, config.sweep, config.run_dir = seed, "tables", None
     config.evaluate.splits, config.evaluate.conditions = [plan.split], row.conditions
     if plan.sets and "speed" not in plan.columns:  # which is timed when a split is scored
         config.evaluate.splits = []
+    if config.pretrain.corpora:
+        config.pretrain.keep_out += sorted({own.source for own in plan.sets.values()})
     config.check()
     return config
 
 
-def _keep(plan: TablePlan, row: Row, seed: int, run_config: RunConfig, folder: Path) -> None:
-    run, predictions = read_json(folder / "run.json"), folder / "predictions"
-    if plan.sets:
-        predictions /= value_hash(plan.extras)  # another table may give the same name to other data
-        parser = load_parser(folder, str(run_config.trainer.resolved().device), run_config.trainer.threads)
-        splits = {name: read_test_set(own.source, run_config.data) for name, own in plan.sets.items()}
-        run["data"] = run["data"] | {name: split.records for name, split in splits.items()}
-        maps = {name: label_map(own.relabel) for name, own in plan.sets.items()}
-        by_source = {own.source: splits[name] for name, own in plan.sets.items()}
-        predicted = {source: predict_split(parser, split, row.conditions) for source, split in by_source.items()}
-        metrics = {
-            name: score_split(name, splits[name], predicted[own.source], predictions, maps[name], parser.misc_columns)
-            for name, own in plan.sets.items()
+class _RowRuns:
+    """A row as it would run now."""
+
+    def __init__(self, plan: TablePlan, row: Row, config: RunConfig, overrides: Sequence[str]) -> None:
+        self._plan, self._row, self._config, self._overrides = plan, row, config, overrides
+
+    @cached_property
+    def _inputs(self) -> tuple[dict[str, Split], dict[str, Any]]:
+        splits, _, record = read_inputs(self._config)
+        return splits, record
+
+    @cached_property
+    def _sets(self) -> dict[str, Split]:
+        sets = {name: read_test_set(own.source, self._config.data) for name, own in self._plan.sets.items()}
+        check_unseen(self._inputs[0]["train"], sets, self._config.data)
+        return sets
+
+    @cached_property
+    def _fingerprint(self) -> dict[str, str]:
+        """The hardware counts only where the row chooses it, so that one machine accepts the work of another."""
+        own = asdict((configure(self._row.overrides) if self._overrides else self._config).trainer)
+        free = [f"trainer.{key}" for key in _HARDWARE if own[key] == getattr(TrainerOptions, key)]
+        options = {key: value for key, value in identity(self._config.options()).items() if key not in free}
+        return {
+            "options": value_hash(options),
+            "data": value_hash([self._inputs[1], [split.records for split in self._sets.values()]]),
+            "code": value_hash([run_code(self._config), code_hash(count_mistakes, alone=__name__)]),
         }
-    else:
-        metrics = read_json(folder / "metrics.json") if (folder / "metrics.json").is_file() else {}
-        splits, maps = read_splits(run_config.data) if plan.errors else {}, {plan.split: {}}
-        if plan.split not in metrics:
-            raise InputError(f"Its data has no {plan.split} split.")
-    mistakes = {}
-    for name in plan.errors:
-        sides = splits[name].sentences, read_file(prediction_file(predictions, name, row.conditions[0]))
-        gold, system = (relabelled(side, maps[name]) for side in sides)
-        mistakes[name] = {row.conditions[0]: count_mistakes(gold, system)}
-    counts = {
-        (name, condition, metric): read_array(prediction_file(predictions, name, condition, "npz"), metric)
-        for name, condition, metric in product(plan.tested, row.conditions, METRICS)
-    }
-    config = saved_options(folder) | {"cache_dir": None}
-    options_hash = value_hash(identity(config | {"seed": None, "trainer": {}}))
-    seconds = sum(run["seconds"].values()) + run.get("cached_pretraining_seconds", 0)
-    result = {
-        "seconds": seconds,
-        "options_hash": options_hash,
-        "config": config,
-        "run": run,
-        "metrics": {name: {c: metrics[name][c] for c in row.conditions} for name in plan.tested},
-        "mistakes": mistakes,
-    }
-    write_result(plan, row, seed, result, counts)
+
+    def reason_to_run(self, seed: int) -> str | None:
+        now = self._fingerprint
+        if not (stored := stored_result(self._plan, self._row, seed)):
+            return "it has no result yet"
+        if "fingerprint" not in stored:
+            return "its result is from an earlier version"
+        changed = [name for name in now if stored["fingerprint"][name] != now[name]]
+        return f"its {' and '.join(changed)} changed" if changed else None
+
+    def run(self, seed: int) -> None:
+        """The old result stays until the new one is whole."""
+        plan, row, record = self._plan, self._row, self._inputs[1]
+        config = replace(deepcopy(self._config), seed=seed, sweep=_SWEEP)
+        config.run_dir = f"{job_folder(config, Path('runs', _SWEEP))}-{value_hash(record)[:6]}"
+        folder = train(config).folder
+        run = read_json(folder / "run.json")
+        if run["data"] != record:
+            raise InputError(f"Its data changed while the table ran. Delete {folder}, and run the table again.")
+        # Another table may give the same name to other data.
+        predictions = folder / "predictions" / (value_hash([plan.extras, self._fingerprint]) if plan.sets else "")
+        scores = self._score_sets(folder, predictions) if plan.sets else self._split_scores(folder)
+        metrics = {name: {condition: scores[name][condition] for condition in row.conditions} for name in plan.tested}
+        counts = {
+            (name, condition, metric): read_array(prediction_file(predictions, name, condition, "npz"), metric)
+            for name, by_condition in metrics.items()
+            for condition, by_metric in by_condition.items()
+            for metric in by_metric
+        }
+        result = {
+            "seconds": sum(run["seconds"].values()) + run.get("cached_pretraining_seconds", 0),
+            "options_hash": self._fingerprint["options"],
+            "fingerprint": self._fingerprint,
+            "versions": self._versions(),
+            "config": saved_options(folder) | {"cache_dir": None},
+            "run": run,
+            "sets": {name: split.records for name, split in self._sets.items()},
+            "metrics": metrics,
+            "mistakes": {name: {row.conditions[0]: self._mistakes(name, predictions)} for name in plan.errors},
+        }
+        write_result(plan, row, seed, result, counts)
+
+    def _split_scores(self, folder: Path) -> dict[str, Any]:
+        metrics: dict[str, Any] = read_json(folder / "metrics.json") if (folder / "metrics.json").is_file() else {}
+        if self._plan.split not in metrics:
+            raise InputError(f"Its data has no {self._plan.split} split.")
+        return metrics
+
+    def _score_sets(self, folder: Path, predictions: Path) -> dict[str, Any]:
+        trainer, sets = self._config.trainer, self._plan.sets
+        parser = load_parser(folder, str(trainer.resolved().device), trainer.threads)
+        by_source = {own.source: self._sets[name] for name, own in sets.items()}
+        predicted = {source: predict_split(parser, split, self._row.conditions) for source, split in by_source.items()}
+        return {
+            name: score_split(
+                name, self._sets[name], predicted[own.source], predictions, label_map(own.relabel), parser.misc_columns
+            )
+            for name, own in sets.items()
+        }
+
+    def _mistakes(self, name: str, predictions: Path) -> Any:
+        gold = (self._sets or self._inputs[0])[name].sentences
+        system = read_file(prediction_file(predictions, name, self._row.conditions[0]))
+        relabel = label_map(self._plan.sets[name].relabel) if self._sets else {}
+        return count_mistakes(relabelled(gold, relabel), relabelled(system, relabel))
+
+    def _versions(self) -> dict[str, str]:
+        """Hashes of each file and each part of the code, for comparing rows that share only some of them."""
+        versions = {"code": code_hash("ud_research.training.run")}
+        for task in self._config.enabled_tasks.values():
+            versions[f"code {' '.join(task.modules())}"] = code_hash(*task.modules())
+        versions |= {f"code {own.__module__}": code_hash(own) for own in self._config.targets()}
+        files = (zip(split.files, split.records, strict=True) for split in self._inputs[0].values())
+        for sentences, record in chain(*files):
+            if origin := sentences[0].origin:
+                versions[f"file {origin.file.removeprefix(str(data_folder()))}"] = record["sha256"]
+        return versions

@@ -26,6 +26,10 @@ MEASURES: dict[str, tuple[str, Callable[[dict[str, Any]], float]]] = {
 }
 
 
+def is_metric(column: str) -> bool:
+    return column in METRICS or column.startswith("misc:")
+
+
 @dataclass
 class Row:
     name: str
@@ -109,10 +113,9 @@ def read_plan(folder: Path) -> TablePlan:
     for own in plan.sets.values():
         label_map(own.relabel)
     for column in plan.columns:
-        if column not in (*METRICS, *MEASURES) and not any(column in row.notes for row in rows):
-            raise InputError(
-                f"{path}: the column {column} is not a key of a row, or one of {', '.join([*METRICS, *MEASURES])}."
-            )
+        if not (is_metric(column) or column in MEASURES or any(column in row.notes for row in rows)):
+            known = ", ".join([*METRICS, "misc:KEY", *MEASURES])
+            raise InputError(f"{path}: the column {column} is not a key of a row, or one of {known}.")
     return plan
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from transformers.utils import cached_file
 
-from ud_research.corpus.splits import Split
+from ud_research.corpus.splits import Split, read_test_set
 from ud_research.errors import InputError
 from ud_research.files import file_hash, read_entries, read_json, value_hash
 from ud_research.model.encoders import longest_input, read_config
@@ -41,11 +41,15 @@ class EncoderSource:
         uses_text = self.pretrains or not self.name
         self._corpora = [Corpus.parse(entry) for entry in config.pretrain.corpora if uses_text]
         self.fingerprints = {str(c): ranks.on_first(partial(c.fingerprint, self._cache.root)) for c in self._corpora}
+        self._held_out = [splits["dev"], splits["test"]]
+        for source in config.pretrain.keep_out if self._corpora else ():
+            self._held_out.append(read_test_set(source, config.data))
+            self.fingerprints[f"kept out: {source}"] = value_hash(self._held_out[-1].records)
         if self.name:
             self.fingerprints[self.name] = self._encoder_hash(Path(self.name))
         if listed := config.tokenizer.word_list:
             self.fingerprints[listed] = file_hash(Path(listed).expanduser())
-        self._train_text = self._text_of("train")
+        self._train_text = [paragraph.text for paragraph in splits["train"].paragraphs]
         self.character_map = variant_map("".join(self._train_text), config.tokenizer.han_variants)
 
     def _encoder_hash(self, folder: Path) -> str:
@@ -53,20 +57,18 @@ class EncoderSource:
             return value_hash([file_hash(path) for path in sorted(folder.iterdir()) if path.is_file()])
         return Path(cached_file(self.name, "config.json", revision=self._config.encoder.revision)).parent.name  # commit
 
-    def _text_of(self, *names: str) -> list[str]:
-        return [p.text for name in names for p in self._splits[name].paragraphs]
-
     @cached_property
     def text(self) -> Path:
         options, normalizer = self._config.pretrain, Normalizer(self.character_map)
-        held_out = self._text_of("dev", "test") if self._corpora and options.drop_overlap else []
+        splits = self._held_out if self._corpora and options.drop_overlap else []
+        held_out = [paragraph.text for split in splits for paragraph in split.paragraphs]
         length = options.overlap_length or long_run("".join(held_out))
         corpora = [[asdict(corpus), self.fingerprints[str(corpus)]] for corpus in self._corpora]
 
         def build(folder: Path) -> None:
             overlap = None
             if held_out:
-                sentences = [sentence.text for name in ("dev", "test") for sentence in self._splits[name].sentences]
+                sentences = [sentence.text for split in splits for sentence in split.sentences]
                 overlap = Overlap(normalizer(held_out).passages(), normalizer(sentences).passages(), length)
             write_text_folder(folder, self._train_text, self._corpora, normalizer, overlap, self._cache.root)
 

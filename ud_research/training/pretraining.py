@@ -28,6 +28,7 @@ class PretrainOptions(Schedule):
     corpora: list[Any] = field(default_factory=list)  # besides the training split's text: see `Corpus`
     lemmas: bool = False  # learn from sequences of lemmas, for `ud-research vectors`; no parser can follow
     drop_overlap: bool = True  # drop corpus lines that share a long run of characters with dev or test
+    keep_out: list[str] = option([])  # further test sets, as in data.test, whose text is dropped likewise
     overlap_length: int | None = option(None, NOT_NEGATIVE)  # by default 10 for Chinese, 20 for Japanese, else 50
     batch_pieces: int = option(2048, POSITIVE)
     lr: float | None = option(None, POSITIVE)  # by default 0.4 / width, or 5e-5 to continue a hub encoder

@@ -9,12 +9,11 @@ from typing import Any
 
 from ud_research.corpus.splits import Split, read_splits
 from ud_research.errors import InputError
-from ud_research.files import value_hash
 from ud_research.hub.card import write_card
 from ud_research.inference.pipeline import check_given
 from ud_research.options import flattened
 from ud_research.training.card import write_provenance
-from ud_research.training.config import RunConfig, identity
+from ud_research.training.config import RunConfig
 from ud_research.training.engine import ranks
 from ud_research.training.engine.console import configure_console
 from ud_research.training.engine.hardware import configure_cpu
@@ -53,13 +52,7 @@ def train(config: RunConfig) -> Result:
     return launch(partial(_run, config, folder), config.trainer)
 
 
-def fingerprint(config: RunConfig) -> dict[str, str]:
-    """Hashes of all that a result follows from, without training: its options, its data and this package's code."""
-    options = identity(replace(config, trainer=config.trainer.resolved()).options())
-    return {"options": value_hash(options), "data": value_hash(_inputs(config)[2]), "code": run_code(config)}
-
-
-def _inputs(config: RunConfig) -> tuple[dict[str, Split], Start, dict[str, Any]]:
+def read_inputs(config: RunConfig) -> tuple[dict[str, Split], Start, dict[str, Any]]:
     """The treebank, the first stage, and a record of the files that the two read."""
     splits = read_splits(config.data)
     if config.pretrain.lemmas:
@@ -100,7 +93,7 @@ def planned(config: RunConfig, start: Start) -> list[Stage]:
 def _run(config: RunConfig, path: Path) -> Result:
     configure_console()
     with configure_cpu(config.trainer.threads):
-        splits, start, data_record = _inputs(config)
+        splits, start, data_record = read_inputs(config)
         stages, folder = planned(config, start), RunFolder(path, run_code(config))
         with folder.claimed(config, data_record):
             log.info("Run folder: %s", path)
