@@ -66,6 +66,13 @@ def test_a_crashed_rank_s_error_can_be_carried_to_the_sweep():
     assert handlers == [signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)]
 
 
+def test_torchrun_s_processes_do_not_each_train_on_their_own(monkeypatch):
+    monkeypatch.setenv("TORCHELASTIC_RUN_ID", "none")
+    monkeypatch.setenv("WORLD_SIZE", "4")
+    with pytest.raises(InputError, match="In place of torchrun"):
+        launching.launch(list, TrainerOptions("cpu"))
+
+
 def test_jobs_that_share_their_first_node_meet_at_different_ports(monkeypatch):
     def port(job, **options):
         monkeypatch.setenv("SLURM_JOB_ID", job)

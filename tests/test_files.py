@@ -43,6 +43,13 @@ def test_an_output_file_keeps_its_mode(mode):
         assert partial.stat().st_mode & 0o777 & ~mode == 0
 
 
+def test_a_link_is_written_through():
+    Path("file").touch()
+    Path("link").symlink_to("file")
+    write_text(Path("link"), "new")
+    assert Path("link").is_symlink() and Path("file").read_text() == "new"
+
+
 def test_a_read_only_file_is_not_overwritten():
     Path("out").write_text("mine")
     Path("out").chmod(0o444)

@@ -94,8 +94,11 @@ def standard_output() -> TextIO:
 def replacing(path: Path, keep_folder: bool = False) -> Iterator[Path]:
     """Yield a sibling path for a file or folder, which takes the place of `path` once it is whole.
 
-    A file keeps its permissions, and a read-only one is refused. With `keep_folder`, a folder that holds anything is.
+    A file keeps its permissions and the links that name it, and a read-only one is refused. With `keep_folder`, so is
+    a folder that holds anything.
     """
+    if path.is_symlink() and path.is_file():
+        path = path.resolve()
     if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):  # root may write anything
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -42,6 +42,8 @@ class _Node(NamedTuple):
 
 def launch(work: Callable[[], T], options: TrainerOptions) -> T:
     """Call `work`, which must be picklable, on every device of this node, and return one result."""
+    if "TORCHELASTIC_RUN_ID" in os.environ and int(os.environ["WORLD_SIZE"]) > 1:  # each would train on its own
+        raise InputError("Training starts its own processes. In place of torchrun, pass trainer=ddp or multinode.")
     if options.devices * options.nodes == 1:
         return work()
     logging.getLogger("torch.multiprocessing.spawn").setLevel(logging.ERROR)  # it reports each process that it ends
