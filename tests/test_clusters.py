@@ -91,6 +91,12 @@ def test_a_job_that_holds_gpus_does_not_train_on_the_cpu(monkeypatch):
     assert TrainerOptions("cpu").resolved().accelerator == "cpu"
 
 
+def test_nor_does_one_whose_launcher_asks_for_them(command, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    with pytest.raises(SystemExit, match="pass trainer=cpu"):
+        command("train", "+experiment=demo", "hydra/launcher=a100", "trainer=ddp", "stages=[tokenizer]")
+
+
 def test_a_driver_that_is_too_old_is_named(monkeypatch):
     def start():
         raise RuntimeError("The NVIDIA driver on your system is too old (found version 11040).")

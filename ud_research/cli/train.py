@@ -55,6 +55,8 @@ def task(composed: DictConfig) -> float | None:
     """One job. It returns its best raw dev LAS, which a sweeper maximises."""
     hydra = HydraConfig.get()
     config = _typed(composed, hydra.overrides.task)
+    if config.trainer.accelerator == "auto" and "gpu" in str(hydra.launcher.get("gres")):
+        config.trainer.accelerator = "cuda"  # the job holds GPUs, whether or not torch sees them
     if hydra.mode != RunMode.MULTIRUN:
         return _train_and_print(config)
     sweep = Path(hydra.sweep.dir)

@@ -64,6 +64,8 @@ def launch(work: Callable[[], T], options: TrainerOptions) -> T:
         finally:
             _end(processes)
         if stop.is_made:  # only now, since SLURM kills a job soon after it is queued again
+            if node.rank and "SLURM_JOB_ID" in os.environ:  # or when any node fails, so the first gets time to do that
+                time.sleep(_TIDYING)
             stop.obey()
         result: T = pickle.loads((folder / "result").read_bytes())
         return result
