@@ -29,7 +29,7 @@ from ud_research.corpus.running_text import raw_text
 from ud_research.corpus.sentence import Sentence
 from ud_research.inputs.features import form_hashes
 
-CLIENTS, REPEATS = 16, 5
+CLIENTS, REPEATS = 16, 11
 
 
 def texts_of(gold: Sequence[Sentence], size: int) -> list[str]:
@@ -40,6 +40,11 @@ def cpu_seconds(call: Callable[[], object], clock: Callable[[], float] = time.pr
     start = clock()
     call()
     return clock() - start
+
+
+def median_ratio(first: Sequence[float], second: Sequence[float]) -> float:
+    """Of passes that were taken in turn, so that a busy spell falls on both."""
+    return median(a / b for a, b in zip(first, second, strict=True))
 
 
 def ask(url: str, text: str) -> str:
@@ -68,7 +73,7 @@ def under_load(run: Path, gold: Sequence[Sentence], size: int, url: str, server:
             megabytes.append(server.memory_info().rss / 1e6)
     same = sum(a == b for some in answers for a, b in zip(some, alone, strict=True))
     pipe, serve = median(piped[1:]), median(served[1:])
-    speeds = f"{words / pipe:,.0f}", f"{words / serve:,.0f}", f"{pipe / serve:.0%}"
+    speeds = f"{words / pipe:,.0f}", f"{words / serve:,.0f}", f"{median_ratio(piped[1:], served[1:]):.0%}"
     show(size, *speeds, f"{same} of {len(texts) * len(answers)}", f"{megabytes[1]:.0f}, {megabytes[-1]:.0f}")
 
 
@@ -82,8 +87,8 @@ def beside_spacy(run: Path, treebank: str, gold: Sequence[Sentence]) -> None:
             form_hashes.cache_clear()  # or a repeat would find every word of the text in the cache
             calls = partial(list, ours.pipe(text.split("\n\n"))), partial(theirs, text)
             times.append([cpu_seconds(call) for call in calls])
-        own, peer = map(median, zip(*times[1:], strict=True))
-        show(size, f"{words / own:,.0f}", f"{words / peer:,.0f}", f"{peer / own:.2f}×")
+        own, peer = zip(*times[1:], strict=True)
+        show(size, f"{words / median(own):,.0f}", f"{words / median(peer):,.0f}", f"{median_ratio(peer, own):.1f}×")
 
 
 def main() -> None:

@@ -53,7 +53,7 @@ def read_facts(model: Path) -> Facts:
 
 def write_card(run: Path) -> None:
     if (run / "model").is_dir() and (facts := read_facts(run / "model")).notes is not None:
-        write_text(run / CARD, model_card(display_name(run.resolve().name), facts))
+        write_text(run / CARD, model_card(display_name(run.name if run.is_absolute() else run), facts))
 
 
 def model_card(name: str, facts: Facts) -> str:
