@@ -34,6 +34,7 @@ tasks:
   parser: ${parser}
 
 finetune:
+  lr: ${unless_continuing:6e-3}
   loss_weights:
     words: 1
     sentences: 1

@@ -3,7 +3,7 @@
 defaults: [lzh_mini, _self_]
 
 name: lzh_small
-encoder: {layers: 3, width: 128, heads: 4, feed_forward: 256, lr: 5e-4} # a low learning rate keeps what it has read
+encoder: {layers: 3, width: 128, heads: 4, feed_forward: 256, lr: '${unless_continuing:5e-4}'} # a low learning rate keeps what it has read
 pretrain:
   corpora: [text/lzh_kanripo.txt]
   epochs: 7

@@ -3,4 +3,4 @@
 defaults: [/goeswith_options@parser, _self_]
 parser: {kind: goeswith}
 encoder: {layers: 3, local_window: 64}
-finetune: {batch_pieces: 256, lr: 3e-3}
+finetune: {batch_pieces: 256, lr: '${unless_continuing:3e-3}'}

@@ -13,4 +13,4 @@ tagger: {enabled: true, epochs: 3, batch_sentences: 64}
 splitter: {epochs: 3, batch_sentences: 64}
 words: {max_features: 0}
 finetune:
-  {epochs: 10, batch_sentences: 64, lr: 2e-3, checks: 2, mask_rate: 0.15, final_rate: 0, average: 0, swaps: 0, tag_weight: 1}
+  {epochs: 10, batch_sentences: 64, lr: '${unless_continuing:2e-3}', checks: 2, mask_rate: 0.15, final_rate: 0, average: 0, swaps: 0, tag_weight: 1}

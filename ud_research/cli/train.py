@@ -43,7 +43,13 @@ def _typed(composed: DictConfig, overrides: Sequence[str]) -> RunConfig:
 
 def _register() -> None:
     OmegaConf.register_new_resolver("sweep_folder", _sweep_folder, replace=True, use_cache=True)
+    OmegaConf.register_new_resolver("unless_continuing", _unless_continuing, replace=True)
     store_schemas()
+
+
+def _unless_continuing(value: float, _root_: DictConfig) -> float | None:
+    """A learning rate for a new model would undo what a finished one knows."""
+    return None if _root_.init_from else value
 
 
 def _sweep_folder(run_dir: str | None, sweep: str | None, name: str) -> str:

@@ -174,6 +174,14 @@ class Encoder(nn.Module):
         getattr(self.model, "embeddings", self.model.get_input_embeddings()).requires_grad_(False)
         stack[:layers].requires_grad_(False)
 
+    @torch.no_grad()
+    def add_pieces(self, old: PieceTokenizer, size: int) -> None:
+        """Make room for a tokenizer that has grown to `size`. Its new pieces start as the unknown one."""
+        if size > self.model.get_input_embeddings().num_embeddings:
+            self.model.resize_token_embeddings(size, mean_resizing=False)
+        vectors = self.model.get_input_embeddings().weight
+        vectors[old.size : size] = vectors[old.unknown].clone()
+
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """`[window, piece, width]`"""
         return self.mixed(self.states(ids, mask))

@@ -37,15 +37,18 @@ class FinetuningSetup(NamedTuple):
     dev: Split
     options: FinetuneOptions
     encoder: EncoderOptions
+    is_trained: bool  # whether every task has learnt before, as in continued training
 
 
 class JointTraining(Objective):
     """The weighted sum of all tasks' losses."""
 
     def __init__(self, setup: FinetuningSetup) -> None:
+        assert setup.options.lr
         super().__init__("finetune", setup.steps, setup.options.lr)
         self.setup, self.network = setup, setup.network
         self.validations, self.average = setup.options.checks, setup.options.average
+        self.validates_first = setup.is_trained
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         weights, by_task = self.setup.options.loss_weights, self.network(batch)

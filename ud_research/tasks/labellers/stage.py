@@ -14,6 +14,7 @@ from ud_research.model.encoders import fine_tuning_lr
 from ud_research.model.layers import label_loss, stitch_tensors
 from ud_research.tasks.labellers.module import TokenClassifier
 from ud_research.tasks.labellers.task import Labeller
+from ud_research.training.data.finetuning_data import DEFAULT_LR
 from ud_research.training.data.passage_steps import Cut, PassageSteps
 from ud_research.training.engine import ranks
 from ud_research.training.engine.objective import Objective
@@ -73,7 +74,8 @@ def _train(run: Run, name: str) -> None:
     classifier = TokenClassifier(checkpoint)
     steps = LabellerSteps(run.data, featurizer, task, config.seed, config.trainer)
     log.info("Training the %s for %s.", task.kind, steps)
-    run.fit(Labelling(task.kind, steps, task.lr or fine_tuning_lr(classifier.model, config.finetune.lr), classifier))
+    lr = task.lr or fine_tuning_lr(classifier.model, config.finetune.lr or DEFAULT_LR)
+    run.fit(Labelling(task.kind, steps, lr, classifier))
 
     def save() -> None:
         with replacing(run.folder.path / task.kind) as folder:

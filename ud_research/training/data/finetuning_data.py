@@ -22,13 +22,14 @@ from ud_research.training.schedule import PassageSchedule
 from ud_research.training.targets import build
 
 log = logging.getLogger(__name__)
+DEFAULT_LR = 6e-3
 _HIDDEN_SPACES = 0.1  # share of passages that do not tell the spaces, as `tokens` input cannot
 
 
 @dataclass
 class FinetuneOptions(PassageSchedule):
     objective: Any = target("ud_research.training.finetuning.JointTraining")
-    lr: float = option(6e-3, POSITIVE)  # learning rate
+    lr: float | None = option(None, POSITIVE)  # by default 6e-3, or with init_from less, by the size of the data
     mask_rate: float = option(0.08, SHARE)
     final_rate: float = option(0.3, SHARE)
     average: float = option(0.15, SHARE)  # validate a moving average over about this share of the steps; 0 for none

@@ -46,7 +46,7 @@ def fit(objective: Objective, checkpoints: Checkpoints, loggers: list[Logger]) -
         limit_val_batches=int(objective.validations > 0),
         val_check_interval=1,  # the module sets each interval
         check_val_every_n_epoch=None,
-        num_sanity_val_steps=0,
+        num_sanity_val_steps=int(objective.validates_first),
         use_distributed_sampler=False,
         enable_checkpointing=any(isinstance(callback, Checkpoint) for callback in callbacks),
         enable_model_summary=False,

@@ -123,8 +123,10 @@ class TrainingModule(LightningModule):
     def validation_step(self, batch: Any, index: int) -> None:
         scores, chosen_by = self.objective.validate()
         metric, score = chosen_by.rpartition("/")[2], scores[chosen_by]
-        if not self.best or score > self.best["score"]:
-            self.best = {"metric": metric, "score": score, "step": self.global_step}
+        # On a tie with the starting weights, those that have seen the data win.
+        if not self.best or (score, not self.best["step"]) > (self.best["score"], False):
+            before = {} if self.global_step else {"before": score}
+            self.best = (self.best or before) | {"metric": metric, "score": score, "step": self.global_step}
             self.best_weights = {name: x.to("cpu", copy=True) for name, x in self.objective.state_dict().items()}
         self._log_numbers(scores | {"dev/best": self.best["score"]}, chosen_by)
         if isinstance(scheduler := self.lr_schedulers(), ReduceLROnPlateau):

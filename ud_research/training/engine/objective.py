@@ -17,6 +17,7 @@ class Objective(nn.Module):
     """Holds the networks to train. Its `name` is that of its stage's options, logs and checkpoint."""
 
     validations = 0  # spread evenly over the steps
+    validates_first = False  # also before the first step, so that the weights it starts with can win
     average = 0.0  # validate a moving average of the weights over about this share of the steps
     log: Callable[..., None]  # in training, the LightningModule's
 

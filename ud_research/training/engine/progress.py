@@ -21,6 +21,8 @@ class Progress(TQDMProgressBar):
     def init_validation_tqdm(self) -> Any:
         return tqdm(disable=True)
 
+    init_sanity_tqdm = init_validation_tqdm
+
     def on_train_epoch_start(self, trainer: Trainer, *_: Any) -> None:
         """The bar goes on."""
 

@@ -32,7 +32,7 @@ class Finetune(Stage):
     def __call__(self, run: Run) -> None:
         config, folder, trainer = run.config, run.folder, run.config.trainer
         ranks.on_first(folder.forget_scores)
-        featurizer, tasks = run.learnt
+        (featurizer, tasks), options = run.learnt, run.start.schedule(run)
         torch.manual_seed(config.seed)
         network, on_device = run.start.network(run), featurizer.on(trainer.accelerator)
         vectors = folder.checkpoint(self.name).with_name(f"frozen-vectors-{run.origin}.bin")
@@ -44,13 +44,20 @@ class Finetune(Stage):
         _freeze(network, config.encoder)
         if trainer.compile:
             network.encoder.compile(dynamic=True)
-        steps = FinetuningSteps(run.data, featurizer, tasks, config.finetune, config.seed, trainer, frozen)
+        steps = FinetuningSteps(run.data, featurizer, tasks, options, config.seed, trainer, frozen)
         parser = Parser(on_device, tasks.values(), network.score)
-        setup = FinetuningSetup(network, steps, parser, run.splits["dev"], config.finetune, config.encoder)
+        known = run.start.tasks
+        is_trained = all(name in known and known[name].has_data for name in network.task_modules)
+        setup = FinetuningSetup(network, steps, parser, run.splits["dev"], options, config.encoder, is_trained)
         objective = build(config.finetune.objective, "finetune.objective", setup)
         trained = sum(parameter.numel() for parameter in objective.parameters() if parameter.requires_grad)
-        log.info("Fine-tuning %.1fM parameters for %s.", trained / 1e6, objective.steps)
-        folder.note("best_dev", run.fit(objective))
+        log.info(
+            "Fine-tuning %.1fM parameters for %s, learning rate %.2g.", trained / 1e6, objective.steps, objective.lr
+        )
+        folder.note("best_dev", best := run.fit(objective))
+        if best and "before" in best:
+            outcome = "" if best["step"] else " Training did not help there, so the weights stay as they were."
+            log.info("Raw dev %s: %.2f before, %.2f after.%s", best["metric"], best["before"], best["score"], outcome)
         if trainer.compile:  # a copy is not compiled, and so can be exported
             network = deepcopy(network)
         ranks.on_first(lambda: write_model(folder.model, network.cpu().eval(), featurizer))

@@ -13,6 +13,7 @@ from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.gold import Example, examples
 from ud_research.model.network import Network
 from ud_research.training.config import RunConfig
+from ud_research.training.data.finetuning_data import DEFAULT_LR, FinetuneOptions
 from ud_research.training.data.vocabulary import learn
 from ud_research.training.engine import ranks
 from ud_research.training.engine.checkpoints import Checkpoints
@@ -50,6 +51,10 @@ class Start(Stage):
     def network(self, run: "Run") -> Network:
         """For `run.learnt`, before any fine-tuning."""
         raise NotImplementedError
+
+    def schedule(self, run: "Run") -> FinetuneOptions:
+        """The run's, with a learning rate."""
+        return replace(run.config.finetune, lr=run.config.finetune.lr or DEFAULT_LR)
 
 
 @dataclass

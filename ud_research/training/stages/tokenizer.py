@@ -28,7 +28,9 @@ class Tokenizer(Start):
 
     def __call__(self, run: Run) -> None:
         run.folder.note("corpora", self.source.corpus_report())
-        keep_tokenizer(run, self.source.tokenizer)
+        tokenizer = self.source.tokenizer
+        ranks.on_first(lambda: copy_folder(tokenizer.folder, run.folder.tokenizer))
+        report_tokenizer(run)
 
     @cached_property
     def featurizer(self) -> Featurizer:  # type: ignore[override]
@@ -57,9 +59,9 @@ class Tokenizer(Start):
         return Network(encoder, config.words, tasks, featurizer.vocabulary, run.folder.path)
 
 
-def keep_tokenizer(run: Run, tokenizer: PieceTokenizer) -> None:
-    """Copy it into the run, and report how it cuts the dev text."""
-    ranks.on_first(lambda: copy_folder(tokenizer.folder, run.folder.tokenizer))
+def report_tokenizer(run: Run) -> None:
+    """How it cuts the dev text."""
+    tokenizer = run.start.featurizer.tokenizer
     report = piece_report(run.start.featurizer, run.splits["dev"].paragraphs)
     run.folder.note("tokenizer", {"size": tokenizer.size, **report})
     log.info(
