@@ -95,7 +95,7 @@ def test_a_bom_is_skipped_and_still_counted_in_offsets(french):
 
 
 def test_invisible_characters_and_breaks_at_hyphens_change_nothing(french):
-    parser, text = random_parser(french), "Le chat parle peut-être du village."
+    parser, text = random_parser(french), "Le chat parle du port-jardin du village."
     changes = [("vil", "vil\xad"), ("vil", "vil\xad\n"), ("chat", "\u200echat\u200b"), ("-", "-\r\n")]
     for typed in (text.replace(*change) for change in changes):
         assert parser(typed).text == typed

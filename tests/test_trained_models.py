@@ -114,6 +114,58 @@ def test_full_width_marks_end_japanese_sentences():
     assert tree(model("ja_mini")(text.replace("。", "．"))) == tree(model("ja_mini")(text))
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("fr_mini", "Il a dit : « Je viendrai demain+. » ‖Puis il est parti+."),
+        ("fr_mini", 'Il a dit : "+Je viendrai demain+.+" ‖Puis il est parti+.'),
+        ("fr_mini", "Voir https://www.exemple.org/agenda?mois=mai+. ‖Écrivez à claire.martin@exemple.fr+."),
+        ("fr_mini", "Merci à @marie_dupont pour #Paris2024"),
+        ("fr_mini", "--+Vous partez+?"),
+        ("fr_mini", "-+Merci !"),
+        ("fr_mini", "Le train est arrivé+.+‖Les voyageurs descendent+."),
+        ("fr_mini", "Bravo+👍🏽"),
+        ("fr_mini", "Il coûte 12,50+€"),
+        ("fr_mini", "Le Dr. Martin cite l'+art. 5+, p. ex. dans son livre+."),
+        ("fr_mini", "J. K. Rowling voit M. J.-P. Dupont+. ‖Il voit Tom+. ‖Marie dort+."),
+        ("fr_mini", "1+. Lavez les légumes+.\n‖2+. Coupez les oignons+."),
+        ("fr_mini", "Il faut :\n‖• un citron\n‖• un oignon"),
+        ("fr_mini", "Viendra+-t-il demain ? ‖Donne+-moi le sel+."),
+        ("fr_mini", "Je ne sais pas+… ‖Il viendra+."),
+        ("fr_mini", "Elle habite à 東京\ndepuis deux ans+."),
+        ("en_mini", "“+Stop+!+” ‖Prof. Brown turned+.+‖The sky was blue+. ‖See www.a.org/b+."),
+        ("ja_mini", "「+待っ+て+！+」+‖彼女+は+https://example.com/a?b=1+を+見+た+。"),
+    ],
+)
+def test_text_as_people_type_it(name, expected):
+    """`+` parts words where no space does, and `‖` opens a sentence."""
+    document = model(name)(expected.replace("+", "").replace("‖", ""))
+    assert [[word.form for word in s] for s in document] == [s.replace("+", " ").split() for s in expected.split("‖")]
+    assert all(word.upos == "PUNCT" for word in document.words if word.form == "•")
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "plain"),
+    [
+        ("fr_mini", "Les diﬃcultés ﬁnancières", "Les difficultés financières"),
+        ("fr_mini", "Les nou-\nvelles du porte-\nparole", "Les nouvelles du porte-parole"),
+        ("lzh_mini", "王⻝於⻄⻔，⻅⻢而悅。", "王食於西門，見馬而悅。"),
+        ("lzh_mini", "敎之以靑", "教之以青"),
+        ("lzh_mini", "春山多白雲\n秋水照明月\n客從遠方來", "春山多白雲 秋水照明月 客從遠方來"),
+        ("th_mini", "เขาท\u0e4d\u0e32งานที่แม่น\u0e49\u0e4d\u0e32", "เขาทำงานที่แม่น้ำ"),
+    ],
+)
+def test_other_spellings_have_the_plain_analysis(name, typed, plain):
+    found, expected = model(name)(typed), model(name)(plain)
+    assert tree(found) == tree(expected)
+    assert name == "lzh_mini" or [word.lemma for word in found.words] == [word.lemma for word in expected.words]
+
+
+def test_thai_wrapped_at_its_spaces_reads_as_unwrapped():
+    text = paragraphs(read_file(real("UD_Thai-TUD/th_tud-ud-dev.conllu"))[:30])[0].text
+    assert tree(model("th_mini")(textwrap.fill(text, 80, break_long_words=False))) == tree(model("th_mini")(text))
+
+
 def test_apostrophes_and_capitals():
     parser, text = model("en_mini"), "The glassblower's kiln cooled."
     assert all(tree(parser(text)) == tree(parser(text.replace("'", mark))) for mark in "’ʼ´")

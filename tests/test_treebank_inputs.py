@@ -9,6 +9,7 @@ from helpers import assert_valid, both_ways, conllu, read, same_weights, tiny
 from test_conllu import AWKWARD
 
 import ud_research
+from ud_research.corpus import labels
 from ud_research.corpus.reading import read_file
 
 FAULTS = {
@@ -111,3 +112,25 @@ def test_conllu_input_without_ids_or_text_gives_valid_output(run, tmp_path):
     assert_valid(str(parse(without_comments(text), "conllu")), tmp_path)
     with pytest.raises(ud_research.InputError, match="without its text"):
         parse(conllu("1 _ _ X _ _ 0 root _ _"), "conllu")
+
+
+def test_untidy_labels_train_like_clean_ones_and_the_root_keeps_its_label(train, caplog, monkeypatch):
+    monkeypatch.setattr(labels.log, "handlers", [caplog.handler])
+    clean = toy.conllu(toy.sentences(20)).replace("Number=Sing", "Gender=Masc|Number=Sing")
+    untidy = clean.replace("Gender=Masc|Number=Sing", "Number= Sing | Gender=Masc").replace("\troot\t", "\tROOT\t")
+    Path("a.conllu").write_text(clean, encoding="utf-8")
+    Path("b.conllu").write_text(untidy, encoding="utf-8")
+    expected, found = (both_ways(train(f"{name}.conllu", folder=name)) for name in "ab")
+    assert str(found("Le chat parle.")) == str(expected("Le chat parle.")).replace("\troot\t", "\tROOT\t")
+    assert read("a/metrics.json")["dev"]["gold"]["LAS"] == read("b/metrics.json")["dev"]["gold"]["LAS"]
+    assert caplog.text.count("ROOT (b.conllu:6)") == 1
+
+
+def test_conllu_plus_is_scored_like_conllu(command):
+    gold = toy.conllu(toy.sentences(5))
+    rows = re.sub(r"(?m)^((?:[^\t\n]*\t){4})([^\t]*\t)([^\t]*\t)(.*)", r"\1\3\2\4\t*", gold)
+    Path("gold.conllu").write_text(gold, encoding="utf-8")
+    columns = "# global.columns = ID FORM LEMMA UPOS FEATS XPOS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
+    Path("plus.conllup").write_text(columns + rows, encoding="utf-8")
+    assert ud_research.read("plus.conllup") == ud_research.read("gold.conllu")
+    assert command("score", "gold.conllu", "plus.conllup") == command("score", "gold.conllu", "gold.conllu")

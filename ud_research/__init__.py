@@ -54,15 +54,17 @@ def load(
     threads: int | None = None,
     words: Collection[str] = (),
     confidence: bool = False,
+    markup: str | None = None,
 ) -> "Parser":
     """Open a run folder, its `model/` folder, or `USER/REPO[@REVISION]` on the Hugging Face hub.
 
     `device` is a torch device, such as `cuda`. Each of `words` is always a word of its own. With
-    `confidence`, each word gets the probabilities of its UPOS, head and relation.
+    `confidence`, each word gets the probabilities of its UPOS, head and relation. `markup` is `tags`,
+    `kanripo` or a regular expression: what it matches in plain text is not read, and comes back in MISC.
     """
     from ud_research.loading import load_parser
 
-    return load_parser(path, device, threads, words, confidence)
+    return load_parser(path, device, threads, words, confidence, markup)
 
 
 def load_spacy(

@@ -26,12 +26,17 @@ class SavedParser(Parser):
 
 
 def load_parser(
-    model: Path | str, device: str, threads: int | None, words: Collection[str] = (), confidence: bool = False
+    model: Path | str,
+    device: str,
+    threads: int | None,
+    words: Collection[str] = (),
+    confidence: bool = False,
+    markup: str | None = None,
 ) -> Parser:
     folder = find_model(model)
     files = "" if is_hub_name(model) else _stamp(folder)
-    parser = _open(folder, device, threads, words, confidence)
-    parser.reopening = files, pinned(model, folder), device, threads, tuple(sorted(words)), confidence
+    parser = _open(folder, device, threads, words, confidence, markup)
+    parser.reopening = files, pinned(model, folder), device, threads, tuple(sorted(words)), confidence, markup
     return parser
 
 
@@ -48,7 +53,9 @@ def _stamp(folder: Path) -> str:
     return value_hash({name: (found.st_size, found.st_mtime_ns) for name, found in files.items()})
 
 
-def _open(folder: Path, device: str, threads: int | None, words: Collection[str], confidence: bool) -> SavedParser:
+def _open(
+    folder: Path, device: str, threads: int | None, words: Collection[str], confidence: bool, markup: str | None
+) -> SavedParser:
     if threads:  # or the tokenizer would start a thread for every core
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     if device == "cpu" and (folder / ONNX_FOLDER).is_dir():
@@ -61,6 +68,7 @@ def _open(folder: Path, device: str, threads: int | None, words: Collection[str]
             threads or min(cores, _USEFUL_THREADS),
             words,
             confidence,
+            markup,
         )
     import torch
 
@@ -71,4 +79,6 @@ def _open(folder: Path, device: str, threads: int | None, words: Collection[str]
     if threads:
         torch.set_num_threads(threads)
     network, featurizer = read_model(folder)
-    return SavedParser(featurizer.on(device), network.tasks.values(), network.to(device).score, 1, words, confidence)
+    return SavedParser(
+        featurizer.on(device), network.tasks.values(), network.to(device).score, 1, words, confidence, markup
+    )

@@ -60,6 +60,9 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--confidence", action="store_true", help="add the probability of each UPOS, head and relation"
     )
+    command.add_argument(
+        "--markup", metavar="KIND", help="tags, kanripo or a regular expression: not read, and kept in MISC"
+    )
     command.add_argument("--source", action="store_true", help="add each sentence's file and line as a comment")
     command.add_argument("--threads", type=positive, metavar="N", help="by default up to 4")
     add_shared(command, "output", "device", "encoding")
@@ -75,6 +78,8 @@ def main(arguments: Namespace) -> None:
     check_options(arguments.input, keep)
     if arguments.offsets and arguments.input == "conllu":
         raise InputError("--offsets needs plain text: CoNLL-U input has no text for them to point into.")
+    if arguments.markup and arguments.input == "conllu":
+        raise InputError("--markup needs plain text: the words of CoNLL-U input are read as they are.")
     files = arguments.files or [STANDARD_INPUT]
     for name in files:
         if name != STANDARD_INPUT and not os.path.exists(name):
@@ -83,7 +88,9 @@ def main(arguments: Namespace) -> None:
             )
     with open_output(arguments.output, filter(None, [*files, arguments.words])) as output:
         listed = read_entries(arguments.words) if arguments.words else []
-        parser = load_parser(arguments.model, arguments.device, arguments.threads, listed, arguments.confidence)
+        parser = load_parser(
+            arguments.model, arguments.device, arguments.threads, listed, arguments.confidence, arguments.markup
+        )
         gc.freeze()  # or every collection would search the model's vocabulary and all modules again
         sentences = _with_progress(_parse_files(parser, files, arguments, keep), output)
         if arguments.format in PICTURES:

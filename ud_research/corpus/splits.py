@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ud_research.corpus.cleaning import Cleaner
 from ud_research.corpus.download import is_as_downloaded
 from ud_research.corpus.form_checks import with_checked_forms
+from ud_research.corpus.labels import report_forbidden_labels
 from ud_research.corpus.leaks import LONG, Repeats
 from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.reading import read_file
@@ -83,6 +84,7 @@ def read_splits(options: DataOptions) -> dict[str, Split]:
     train, dev, test = (read_named_split(options, name, required=name == "train") for name in SPLITS)
     if not train.files:
         raise InputError("No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER.")
+    report_forbidden_labels(train.sentences)
     if not dev.files:
         dev = _hold_out(train, options.held_out, options.seed)
     check_unseen(train, {"dev": dev, "test": test}, options)

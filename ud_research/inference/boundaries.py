@@ -1,5 +1,7 @@
 """Words to and from the labels of the gaps between characters."""
 
+from collections.abc import Collection
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,7 +10,7 @@ from ud_research.inputs.featurizer import passage_ends
 from ud_research.inputs.gold import IGNORE
 from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.inputs.words import Words, words_between
-from ud_research.tokenization.normalization import NormalizedText, code_points
+from ud_research.tokenization.normalization import PUNCTUATION, NormalizedText, code_points
 
 # What ends after a character. The scores of a gap are these three, then "no rule", then each rule.
 NOTHING, TOKEN, WORD = range(3)
@@ -59,6 +61,8 @@ def decode_words(
     forced = forced[characters]
     kinds = np.where(forced == FREE, kinds, forced)
     kinds[passage_ends(normalized, characters)] = TOKEN
+    if vocabulary.conventions:
+        _settle_inner_marks(normalized, characters, kinds, scores, forced, vocabulary.conventions.known)
 
     # A multiword token may not hold a space, and no sentence can start inside one, so it must be short.
     token = np.cumsum(kinds == TOKEN) - (kinds == TOKEN)
@@ -82,6 +86,26 @@ def decode_words(
                     expansions[index] = forms
                     break
     return _words(normalized, characters, kinds, expansions)
+
+
+def _settle_inner_marks(
+    normalized: NormalizedText,
+    characters: NDArray[np.int64],
+    kinds: NDArray[np.int64],
+    scores: NDArray[np.float32],
+    forced: NDArray[np.int64],
+    known: Collection[str],
+) -> None:
+    """A mark between letters or digits makes no unknown token such as -locked or a/: both its gaps go one way."""
+    is_mark, is_free = normalized.classes[characters[1:]] >= PUNCTUATION, forced == FREE
+    ends = np.flatnonzero(kinds)
+    for at in (np.flatnonzero(is_mark & (kinds[:-1] + kinds[1:] == TOKEN) & is_free[:-1] & is_free[1:]) + 1).tolist():
+        before, mark, after = list(normalized.text[characters[at] - 1 : characters[at] + 2])
+        if (before + after).isalnum() and mark not in ".'":
+            token = np.searchsorted(ends, at)
+            first, last = characters[ends[token - 1] + 1 if token else 0], characters[ends[token]]
+            if normalized.text[first : last + 1].lower() not in known:
+                kinds[at - 1 : at + 1] = scores[at - 1 : at + 1, :WORD].sum(axis=0).argmax()
 
 
 def _before_space(normalized: NormalizedText, characters: NDArray[np.int64]) -> NDArray[np.bool_]:

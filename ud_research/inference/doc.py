@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ud_research.corpus.columns import is_optional
 from ud_research.decoding.joint import span_offsets
 from ud_research.decoding.trees import best_tree
+from ud_research.inference.constraints.sentences import add_line_evidence, constrain_starts
 from ud_research.inference.forms import typed_forms
 from ud_research.inputs.featurizer import Featurizer, PieceInputs, Text
 from ud_research.inputs.vocabulary import ROOT
@@ -119,6 +120,10 @@ class Doc:
         if self.start_odds is not None:
             undecided = self.undecided
             odds[undecided] = (self.start_odds + self.evidence)[undecided]
+            if conventions := (vocabulary := self.featurizer.vocabulary).conventions:
+                add_line_evidence(odds, self.normalized, self.words)
+                if vocabulary.has_marks:
+                    constrain_starts(odds, self.normalized, self.words, conventions, self.uncertain)
         return odds
 
     def spans(self) -> tuple[NDArray[np.int64], Vectors]:
@@ -157,9 +162,9 @@ class Doc:
             values = self._around_given_arcs(values)
         elif old is not None:
             values = [new if chosen else kept for chosen, kept, new in zip(is_new, old, values, strict=True)]
-        if column == "deprel" and self.has_given_arcs:
+        if column == "deprel" and ((root := self.featurizer.vocabulary.root) != ROOT or self.has_given_arcs):
             pairs = zip(self["head"], values, strict=True)
-            values = [ROOT if head == 0 else "dep" if head and value == ROOT else value for head, value in pairs]
+            values = [root if head == 0 else "dep" if head and value == ROOT else value for head, value in pairs]
         self.columns[column] = list(values)
         if confidence and self.with_confidence and column in CONFIDENCES:
             self.confidence[column] = np.where(is_new, confidence(), self.confidence.get(column, 1.0))
@@ -168,7 +173,8 @@ class Doc:
         """Make the given arcs win in `[dependent, head]`, the scores of the sentence that starts at word `first`."""
         given, own = self.words.given, slice(first, first + len(arcs))
         for row, relation in enumerate(given.get("deprel", [])[own]):
-            arcs[row, 0] += 1e4 * ((relation == ROOT) - (relation not in (ROOT, "_")))
+            if relation != "_":
+                arcs[row, 0] += 1e4 if relation in (ROOT, self.featurizer.vocabulary.root) else -1e4
         for row, head in enumerate(given.get("head", [])[own]):
             if head is not None:
                 arcs[row], arcs[row, head] = -1e9, 0

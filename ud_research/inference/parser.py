@@ -1,6 +1,8 @@
 """The object that `ud_research.load` returns."""
 
 import io
+import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count, groupby, islice
@@ -10,7 +12,7 @@ from ud_research.corpus.columns import MISC, column_name, values_of
 from ud_research.corpus.form_checks import with_checked_forms
 from ud_research.corpus.reading import read_lines, tree_fault
 from ud_research.corpus.running_text import Paragraph, paragraphs
-from ud_research.corpus.sentence import TAG_COLUMNS, Sentence, Word
+from ud_research.corpus.sentence import TAG_COLUMNS, Origin, Sentence, Word
 from ud_research.errors import InputError
 from ud_research.inference.assembly import annotated_copies, new_sentences
 from ud_research.inference.batching import batched, in_parallel
@@ -20,6 +22,7 @@ from ud_research.inference.document import Document
 from ud_research.inference.forms import ODD_SPACE
 from ud_research.inference.passages import BLOCK, Passage, read_passages
 from ud_research.inference.pipeline import Pipeline, check_given
+from ud_research.inference.source_markup import MarkedText, markup_pattern
 from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.words import given_words
@@ -30,6 +33,7 @@ BATCH = 8_000  # characters
 _GIVEN_AT_ONCE = 5_000  # sentences of CoNLL-U input held in memory
 _NEW_PARAGRAPH = "# newpar"
 Given = str | Sequence[Sequence[str]]
+_TEXT = re.compile(r"#\s*text\s*=")
 _END = Passage("", 0, False)  # closes each text of `pipe`
 
 
@@ -46,7 +50,9 @@ class Parser:
         threads: int = 1,
         words: Collection[str] = (),
         confidence: bool = False,
+        markup: str | None = None,
     ) -> None:
+        self._markup = markup_pattern(markup) if markup else None
         self._featurizer, self._threads = featurizer, threads
         self._pipeline = Pipeline(featurizer, tasks, scorer, words, confidence)
         # The keys of MISC that the model predicts, such as `misc:NER`.
@@ -74,14 +80,19 @@ class Parser:
             yield from (Document(list(islice(parsed, len(own)))) for own in some)
 
     def _pipe_strings(self, texts: Iterable[Given], input: str) -> Iterator[Document]:
-        passages = (
-            p for text in map(_checked, texts) for part in (self._passages([text], input), [_END]) for p in part
-        )
+        marked: deque[MarkedText] = deque()
+
+        def passages() -> Iterator[Passage]:
+            for text in map(_checked, texts):
+                marked.append(MarkedText(self._markup, input != "text"))
+                yield from self._passages(marked[-1].plain([text]), input)
+                yield _END
+
         sentences: list[Sentence] = []
-        for parsed in self._parse_all(passages, input):
+        for parsed in self._parse_all(passages(), input):
             sentences += parsed
             if not parsed:
-                yield Document(list(_numbered(sentences, 1)))
+                yield Document(list(_numbered(map(marked.popleft().restore, sentences), 1)))
                 sentences = []
 
     def stream(
@@ -94,8 +105,9 @@ class Parser:
         check_options(input, ())
         if input == "conllu":
             raise InputError("stream takes plain text. For CoNLL-U, pass sentences to annotate.")
-        parsed = self._parse_all(self._passages(chunks, input), input, source)
-        return _numbered((sentence for sentences in parsed for sentence in sentences), first_id)
+        marked = MarkedText(self._markup, input != "text")
+        parsed = self._parse_all(self._passages(marked.plain(chunks), input), input, source)
+        return _numbered((marked.restore(sentence) for sentences in parsed for sentence in sentences), first_id)
 
     def annotate(self, sentences: Iterable[Sentence], keep: Collection[str] = ()) -> Iterator[Sentence]:
         """Copies of `sentences` with the same words, comments and MISC, and the other columns predicted."""
@@ -143,9 +155,10 @@ class Parser:
         passages = [passage for passage in batch if passage.text]
         if not passages:
             return [[] for _ in batch]
-        normalized = self._featurizer.normalize(
-            [passage.text for passage in passages], spaces_are_breaks=input == "tokens"
-        )
+        texts = [passage.text for passage in passages]
+        normalized = self._featurizer.normalize(texts, spaces_are_breaks=input == "tokens")
+        if spaces := self._pipeline.spaces_among_breaks(normalized):
+            normalized = self._featurizer.normalize(texts, spaces_at=spaces)
         given = spaced_words(normalized) if input == "tokens" else None
         doc = self._pipeline(normalized, given, None, find_sentences=input == "text")
         parsed = new_sentences(doc, [passage.offset for passage in passages])
@@ -153,18 +166,22 @@ class Parser:
             sentences[0].comments[:0] = [_NEW_PARAGRAPH] * passage.opens_paragraph
             for sentence in sentences if source else ():
                 line = passage.line + passage.text.count("\n", 0, (sentence.words[0].start or 0) - passage.offset)
-                sentence.comments.insert(-1, source_comment(f"{source}:{line}"))
+                sentence.origin = Origin(str(source), line)
         remaining = iter(parsed)
         return [next(remaining) if passage.text else [] for passage in batch]
 
 
 def read_given(lines: Iterable[str], name: str, first_id: int = 1) -> Iterator[Sentence]:
-    """CoNLL-U whose trees are about to be replaced. A sentence without `sent_id` or `# text` gets one."""
+    """CoNLL-U whose trees are about to be replaced. A sentence gets a `sent_id`, and the `# text` of its forms."""
     for number, sentence in enumerate(with_checked_forms(read_lines(lines, name, check_trees=False), name), first_id):
         if sentence.comment("sent_id") is None:
             sentence.comments.append(f"# sent_id = {number}")
-        if sentence.comment("text") is None:
+        if (text := sentence.comment("text")) is None:
             sentence.comments.append(f"# text = {sentence.text}")
+        elif text.split() != sentence.text.split():
+            sentence.comments = [
+                f"# text = {sentence.text}" if _TEXT.match(line) else line for line in sentence.comments
+            ]
         yield sentence
 
 
@@ -202,6 +219,8 @@ def _checked(text: Given) -> str:
 def _numbered(sentences: Iterable[Sentence], first_id: int) -> Iterator[Sentence]:
     for sentence, number in zip(sentences, count(first_id), strict=False):
         sentence.comments.insert(int(sentence.comments[0] == _NEW_PARAGRAPH), f"# sent_id = {number}")
+        if sentence.origin:
+            sentence.comments.insert(-1, source_comment(str(sentence.origin)))
         yield sentence
 
 

@@ -7,12 +7,16 @@ import numpy as np
 
 from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError, LimitError
+from ud_research.inference.boundaries import FREE
+from ud_research.inference.constraints.sentences import item_starts
+from ud_research.inference.constraints.tokens import forced_gaps
 from ud_research.inference.doc import Doc, Scorer, Vectors
 from ud_research.inference.punctuation import HiddenMarks, has_unknown_marks
 from ud_research.inference.task import Task, in_prediction_order
 from ud_research.inference.word_list import WordList
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.words import NO, UNKNOWN, YES, Words
+from ud_research.tokenization.line_breaks import DOUBTFUL
 from ud_research.tokenization.normalization import NormalizedText
 
 MAX_GIVEN_SENTENCE = 5_000  # words; the memory for arcs grows with the square
@@ -30,7 +34,7 @@ class Pipeline:
     def __call__(
         self, normalized: NormalizedText, given: Words | None, given_forms: list[str] | None, find_sentences: bool
     ) -> Doc:
-        doc = Doc(self._featurizer, self._score, normalized, self._word_list.forced(normalized), self._confidence)
+        doc = self._doc(normalized, finds_words=not given)
         if given:
             doc.set_words(given, are_given=True)
             if given_forms:
@@ -43,10 +47,34 @@ class Pipeline:
             self._predict(doc, find_sentences)
         return doc
 
-    def _predict(self, doc: Doc, find_sentences: bool, evidence: Callable[[Words], Vectors] | None = None) -> None:
+    def spaces_among_breaks(self, normalized: NormalizedText) -> list[int]:
+        """The offsets of the doubtful line breaks at which the model ends a word. The others fall inside one."""
+        if not (normalized.line_ends == DOUBTFUL).any():
+            return []
+        doc = self._doc(normalized, finds_words=True)
+        self._find_words(doc)
+        ends = doc.words.last
+        return normalized.source_ends[ends[normalized.line_ends[ends] == DOUBTFUL]].tolist()
+
+    def _doc(self, normalized: NormalizedText, finds_words: bool) -> Doc:
+        vocabulary, forced = self._featurizer.vocabulary, np.full(len(normalized.text), FREE)
+        if finds_words:
+            if vocabulary.conventions:
+                forced = forced_gaps(normalized, vocabulary.conventions, vocabulary.has_marks)
+            forced = self._word_list.forced(normalized, forced)
+        return Doc(self._featurizer, self._score, normalized, forced, self._confidence)
+
+    def _find_words(self, doc: Doc) -> Iterable[Task]:
+        """The tasks that are left."""
         waiting = deque(self.tasks)
         while not doc.has_words:
             waiting.popleft().predict(doc)
+        return waiting
+
+    def _predict(self, doc: Doc, find_sentences: bool, evidence: Callable[[Words], Vectors] | None = None) -> None:
+        waiting = self._find_words(doc)
+        if find_sentences and not evidence:
+            doc.words.opens_sentence[item_starts(doc.normalized, doc.words)] = YES
         if not find_sentences:
             doc.words.opens_sentence[doc.words.opens_sentence == UNKNOWN] = NO
             _check_lengths(doc.words)

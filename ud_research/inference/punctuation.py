@@ -16,9 +16,11 @@ import regex
 from numpy.typing import NDArray
 
 from ud_research.inference.boundaries import NOTHING, TOKEN
+from ud_research.inference.constraints.sentences import item_starts
 from ud_research.inference.doc import Doc
 from ud_research.inputs.vocabulary import ROOT
 from ud_research.inputs.words import UNKNOWN, YES, Words, words_between
+from ud_research.tokenization.line_breaks import ITEM_MARKER, OPENS_ITEM
 
 MARK = regex.compile(r"(?:…+|—+|[\p{P}\p{Sm}○●◎◇◆△▲▽▼☆★])\p{M}*")
 # These are matched against NFKC, which covers the wide, narrow, small and vertical forms.
@@ -26,11 +28,13 @@ _FINAL = regex.compile(r"[。?!]|(?<!\.)\.(?!\.)")
 _PAUSE = regex.compile(r"[,;:]")
 _LIST_COMMA = "、"
 _OPENING = regex.compile(r"[\p{Ps}\p{Pi}]")
+_TITLE = regex.compile(r"《[^《》\n]{1,30}》|〈[^〈〉\n]{1,30}〉")
 # Log odds added to a sentence start: after a pause, where punctuated text has no mark, and after 、 in a passage
 # without other pauses. There it may be the comma of a Japanese edition, or may part the items of a list.
 _AFTER_PAUSE, _UNMARKED, _AFTER_LIST_COMMA = 9.0, -10.0, 4.0
 _SPACED = 0.7  # in a passage with a space after more than this share of its words, spaces are no pauses
 _PUNCTUATED = 0.05  # a passage is punctuated if it has a pause or a stop after this share of its words
+_DENSE = 0.12  # and from this share on, as in a modern edition, the lack of one counts double
 
 
 def has_unknown_marks(doc: Doc) -> bool:
@@ -118,11 +122,26 @@ class HiddenMarks:
             """For each word, of the words of its passage."""
             return np.repeat(np.add.reduceat(chosen.astype(int), words.offsets[:-1]) / lengths, lengths)
 
-        list_comma = list_comma & (share(pause) == 0)
+        in_list = list_comma & (share(pause) > 0)
+        list_comma = list_comma & ~in_list
         pause = pause | (space & (share(space) <= _SPACED))
         evidence = np.select([final, pause, list_comma], [np.inf, _AFTER_PAUSE, _AFTER_LIST_COMMA]).astype(np.float32)
-        evidence[(share(evidence > 0) >= _PUNCTUATED) & ~marked] = _UNMARKED
+        density = share(evidence > 0)
+        evidence[in_list & (evidence == 0)] = _UNMARKED
+        evidence[~marked] = np.select([density >= _DENSE, density >= _PUNCTUATED], [2, 1])[~marked] * _UNMARKED
+        self._mark_titles_and_items(evidence, self._kept[words.first])
         return evidence
+
+    def _mark_titles_and_items(self, evidence: NDArray[np.float32], firsts: NDArray[np.int64]) -> None:
+        """`firsts` has each word's first character in the whole text."""
+        full = self._full
+        for title in _TITLE.finditer(full.text):
+            first, end = np.searchsorted(firsts, title.span())
+            evidence[first + 1 : end] = 2 * _UNMARKED
+        for start in [*full.spans[:, 0].tolist(), *(np.flatnonzero(full.line_ends == OPENS_ITEM) + 2).tolist()]:
+            if marker := ITEM_MARKER.match(full.text, start):
+                first, body = np.searchsorted(firsts, marker.span())
+                evidence[first : body + 1], evidence[first : first + 1] = -np.inf, np.inf
 
     def restore(self) -> None:
         whole, doc = self._whole, self.doc
@@ -137,6 +156,8 @@ class HiddenMarks:
                 for index in [index for index in range(first, end) if forms[index] == quote][::2]:
                     opening[index] = True
         is_start = words.opens_sentence == YES
+        if not doc.words_are_given:
+            opening = (item_starts(self._full, words) | opening).tolist()
         for place in doc.sentence_offsets[:-1].tolist():
             index, first_mark = others[place], others[place - 1] + 1 if place else 0
             if not is_start[first_mark : index + 1].any():

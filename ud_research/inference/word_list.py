@@ -30,10 +30,16 @@ class WordList:
         self._lengths = {first: sorted(own, reverse=True) for first, own in lengths.items()}
         self._keep_foreign = keep_foreign
 
-    def forced(self, normalized: NormalizedText) -> NDArray[np.int64]:
-        """The kind of gap after each character, or `FREE`. The leftmost entry wins, and of those the longest."""
-        forced, text = np.full(len(normalized.text), FREE), normalized.text
-        spans = [match.span() for match in _FOREIGN.finditer(text)] if self._keep_foreign else []
+    def forced(self, normalized: NormalizedText, constrained: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The kind of gap after each character, or `FREE`: as in `constrained`, but for the entries.
+
+        The leftmost entry wins, and of those the longest.
+        """
+        forced, text, spans = constrained, normalized.text, []
+        if self._keep_foreign:
+            forced = np.full(len(text), FREE)
+            _keep_whole(forced, normalized, [match.span() for match in _FOREIGN.finditer(text)])
+            forced = np.where(constrained == FREE, forced, constrained)
 
         def is_edge(at: int) -> bool:
             return bool(normalized.can_end[at - 1]) and not _INSIDE_WORD.match(text, at - 1)
@@ -48,8 +54,12 @@ class WordList:
                     and is_edge(start + length)
                 ):
                     spans.append((start, end := start + length))
-        for start, end in spans:
-            forced[start:end] = NOTHING
-            for last in (start - 1 if normalized.visible[start - 1] else start - 2, end - 1):
-                forced[last] = TOKEN if normalized.can_end[last] else FREE
+        _keep_whole(forced, normalized, spans)
         return forced
+
+
+def _keep_whole(forced: NDArray[np.int64], normalized: NormalizedText, spans: list[tuple[int, int]]) -> None:
+    for start, end in spans:
+        forced[start:end] = NOTHING
+        for last in (start - 1 if normalized.visible[start - 1] else start - 2, end - 1):
+            forced[last] = TOKEN if normalized.can_end[last] else FREE

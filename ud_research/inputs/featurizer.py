@@ -59,7 +59,8 @@ class Featurizer:
     call_size: int = 1536  # positions in one call of the network; this many stay in a CPU's cache
 
     def __post_init__(self) -> None:
-        self.normalize = Normalizer(self.vocabulary.character_map)
+        conventions = self.vocabulary.conventions
+        self.normalize = Normalizer(self.vocabulary.character_map, conventions.known if conventions else ())
 
     def on(self, device: str) -> "Featurizer":
         return self if device == "cpu" else replace(self, call_size=32_768)

@@ -1,10 +1,11 @@
 """What a model knows of its training data for all its tasks, weights aside."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from ud_research.decoding.expansions import Expansion
+from ud_research.inputs.conventions import Conventions
 from ud_research.inputs.features import FeatureTable
 
 ROOT = "root"
@@ -22,6 +23,8 @@ class Vocabulary:
     has_spaces: bool = False  # the training text has spaces
     has_marks: bool = False  # and punctuation
     word_features: FeatureTable = field(default_factory=FeatureTable)
+    root: str = ROOT  # the treebank's relation for HEAD 0, which is written wherever a task says ROOT
+    conventions: Conventions | None = None  # a model of format 1 has none, and so no constraints on its boundaries
 
     def add_expansions(self, rules: Sequence[Expansion]) -> list[int]:
         """Their numbers."""
@@ -30,6 +33,7 @@ class Vocabulary:
 
     def to_json(self) -> dict[str, Any]:
         saved = vars(self) | {"word_features": self.word_features.hashes}
+        saved["conventions"] = self.conventions and asdict(self.conventions)
         return {"folds": saved.pop("character_map"), **saved}
 
     @classmethod
@@ -38,4 +42,5 @@ class Vocabulary:
         vocabulary = cls(saved["folds"], **{own.name: saved[own.name] for own in fields(cls) if own.name in saved})
         vocabulary.expansions = [Expansion(*expansion) for expansion in saved["expansions"]]
         vocabulary.word_features = FeatureTable(saved["word_features"])
+        vocabulary.conventions = saved.get("conventions") and Conventions(**saved["conventions"])
         return vocabulary

@@ -14,7 +14,7 @@ JOINS, HYPHENATES, DOUBTFUL, WRAPS, ENDS_SHORT_LINE, OPENS_ITEM = range(6)
 BULLETS = "•‣⁃◦▪▫▸►"
 _NUMBER = r"(?P<number>\d{1,3}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,4}|[IVX]{1,4})"
 ITEM_MARKER = regex.compile(
-    rf"(?P<bullet>[{BULLETS}●○■□◆◇・※①-⑳])|(?P<dash>[-–—*+])(?= |\p{{Lu}})"
+    rf"(?P<bullet>[{BULLETS}●○■□◆◇・※①-⑳])|(?:--?|[–—*+])(?= |\p{{L}})"
     rf"|[(（]?{_NUMBER}(?:[.．](?![\d\p{{Ll}}])|[)）、])"
 )
 _CLOSED = regex.compile(r"(?r)[\p{Sentence_Terminal}…:;：；][\p{Pe}\p{Pf}\"' ]*")
@@ -43,9 +43,9 @@ def read_breaks(typed: Sequence[str], known: Collection[str]) -> list[int]:
     lines = [unicodedata.normalize("NFC", line.strip()) for line in typed]
     text = "\n".join(lines)
     breaks = list(accumulate((len(line) + 1 for line in lines[:-1]), initial=-1))[1:]
-    added = {at: _is_added_hyphen(*m.groups(), known=known) for at in breaks if (m := _HYPHENATED.match(text, at))}
-    # A typesetter who breaks words does so every few lines.
-    hyphenates = len(lines) <= _FEW_LINES or any(added.values())
+    added = {at: _is_added_hyphen(m[1], m[2], m[3], known) for at in breaks if (m := _HYPHENATED.match(text, at))}
+    # A typesetter who breaks words does so more often than a line ends in a word's own hyphen.
+    hyphenates = len(lines) <= _FEW_LINES or 2 * list(added.values()).count(True) > list(added.values()).count(False)
     is_short = _short_lines(lines)
     items, phrased = _item_lines(lines, is_short), _phrased_breaks(typed, lines)
     readings = []
@@ -105,7 +105,7 @@ def _item_lines(lines: Sequence[str], is_short: Sequence[bool]) -> set[int]:
 def _is_next(marker: regex.Match[str], other: regex.Match[str]) -> bool:
     first, second = marker["number"], other["number"]
     if not first or not second:
-        return marker[0] == other[0] and marker[0] in "-*+"  # a pair of longer dashes encloses an aside
+        return marker[0] == other[0] and marker[0] in ("-", "*", "+")  # a pair of longer dashes encloses an aside
     if first.isdecimal() and second.isdecimal():
         return int(first) + 1 == int(second)
     return first[:-1] == second[:-1] and ord(first[-1]) + 1 == ord(second[-1])
@@ -134,8 +134,9 @@ def _is_added_hyphen(left: str, hyphen: str, right: str, known: Collection[str])
     if right[0].isupper() and not (left + right).isupper():
         return False
     left, right = (unicodedata.normalize("NFKC", half).lower() for half in (left, right))
-    if f"{left}-{right}" in known or left + right in known:
-        return f"{left}-{right}" not in known
+    for end in range(len(right), max(1, len(right) - 3), -1):  # the treebank may have another form of the word
+        if f"{left}-{right[:end]}" in known or left + right[:end] in known:
+            return f"{left}-{right[:end]}" not in known
     # A short syllable is often a word by chance, so it must be known as the part of a compound.
     halves = (left, f"{left}-"), (right, f"-{right}")
     return False if all(part in known or (len(word) > 3 and word in known) for word, part in halves) else None

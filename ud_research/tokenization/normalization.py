@@ -147,7 +147,7 @@ class Normalizer:
             counts = np.ones(len(starts), np.int64)
             counts[places] = list(map(len, spelt))
             own = np.repeat(np.arange(len(starts)), counts)
-            kept, classes, starts, ends, flags = (array[own] for array in (kept, classes, starts, ends, flags))
+            kept, classes, starts, ends, flags = kept[own], classes[own], starts[own], ends[own], flags[own]
             kept[counts[own] > 1] = code_points("".join(spelt))
             is_last = np.diff(own, append=len(counts)) > 0
             can_end, line_ends = can_end[own] & is_last, line_ends[own] * is_last

@@ -70,4 +70,4 @@ class Goeswith(Task):
 
 
 def _label(word: Word) -> str:
-    return f"{word.upos}\t{word.feats}\t{word.deprel}"
+    return f"{word.upos}\t{word.feats}\t{ROOT if word.head == 0 and word.deprel != '_' else word.deprel}"

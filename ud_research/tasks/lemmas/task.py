@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from ud_research.decoding.edits import Edit, edit_between
+from ud_research.inference.constraints.tokens import ADDRESS
 from ud_research.inference.doc import Doc
+from ud_research.inference.forms import plain_spelling
 from ud_research.inference.task import ALL_CHANGES, Task
 from ud_research.inputs.gold import IGNORE, Gold, GoldBatches
 
@@ -60,7 +62,8 @@ class Lemmas(Task):
         if unseen := [index for index, lemma in enumerate(lemmas) if not lemma]:
             scores = doc.score("lemma", doc.vectors[unseen])
             for index, row, best in zip(unseen, scores, scores.argmax(axis=1).tolist(), strict=True):
-                form = unicodedata.normalize("NFC", doc.forms[index])
+                form = plain_spelling(doc.forms[index], doc.words.forms[index])
+                best = 0 if not form.isalpha() and ADDRESS.fullmatch(form) else best
                 while not (lemma := self.edits[best].apply(form)):  # edit 0 copies the form, so this ends
                     row[best] = -np.inf
                     best = int(row.argmax())

@@ -30,7 +30,7 @@ class RelationLabeller(Task):
     def learn(self, data: GoldBatches) -> None:
         """Heads alone are enough for a parser, and relations alone are not."""
         has_heads = any(word.head is not None for gold in data for word in gold.annotated)
-        others = [relation for relation in data.values("deprel") if relation != ROOT]
+        others = sorted({word.deprel for gold in data for word in gold.annotated if word.head != 0} - {ROOT, "_"})
         self.add_labels([ROOT, *(others or ["dep"])] if has_heads else [])
 
     def relation_targets(self, gold: Gold) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -10,6 +10,7 @@ from ud_research.corpus.columns import values_of
 from ud_research.corpus.sentence import TAG_COLUMNS
 from ud_research.decoding.expansions import Expansion
 from ud_research.inference.boundaries import gold_expansions
+from ud_research.inference.constraints.learning import Annotated, learn_conventions
 from ud_research.inference.punctuation import MARK
 from ud_research.inference.task import Task, in_prediction_order
 from ud_research.inputs.features import WORD_FEATURES, count_hashes
@@ -27,8 +28,10 @@ def learn(featurizer: Featurizer, tasks: Iterable[Task], data: Sequence[Example]
     expansions: Counter[Expansion] = Counter()
     counts = tag_counts = count_hashes(np.zeros(0, np.int64))
     spaces = marks = total = 0
+    annotated = []
     for gold in GoldBatches(featurizer, data):
         normalized, words = gold.text.normalized, gold.words
+        annotated.append(Annotated(normalized, words, gold.annotated))
         expansions.update(gold_expansions(normalized, words).values())
         vocabulary.cut_tokens |= bool(set(np.flatnonzero(~words.opens_token).tolist()) - set(words.expanded))
         vocabulary.spaced_words |= any(" " in form for form in words.forms)
@@ -40,6 +43,11 @@ def learn(featurizer: Featurizer, tasks: Iterable[Task], data: Sequence[Example]
     vocabulary.add_expansions([rule for rule, _ in expansions.most_common(MAX_EXPANSIONS)])
     vocabulary.has_spaces |= spaces > _NEGLIGIBLE * total
     vocabulary.has_marks |= marks > _NEGLIGIBLE * total
+    vocabulary.conventions = learn_conventions(annotated, vocabulary.conventions)
+    roots = Counter(
+        word.deprel for own in annotated for word in own.annotation if word.head == 0 and word.deprel != "_"
+    )
+    vocabulary.root = max(roots, key=roots.__getitem__, default=vocabulary.root)
     # Given tags reach the network as features, so those past the limit are kept too. Lemmas count as forms.
     features = vocabulary.word_features.extended(counts, 2, max_features)
     vocabulary.word_features = features.extended(tag_counts, 2, _MAX_TAG_FEATURES)
