@@ -8,7 +8,7 @@ from ud_research.tokenization.line_breaks import DOUBTFUL, ENDS_SHORT_LINE, OPEN
 from ud_research.tokenization.normalization import Normalizer
 from ud_research.tokenization.variants import variant_map
 
-KNOWN = {"nouvelles", "porte", "parole", "donne", "-moi", "peut-être"}
+KNOWN = {"nouvelles", "porte", "parole", "donne", "-moi", "peut-être", "et"}
 THAI = "วันนี้อากาศดีมากเลยนะครับ เราจะไปเที่ยวทะเลกันที่ภาคใต้ของประเทศ แล้วกลับบ้านตอนเย็น พรุ่งนี้ต้องไปทำงานแต่เช้าตรู่"
 
 
@@ -50,6 +50,7 @@ def test_no_token_can_end_inside_a_ligature():
         ("les nou-\nvelles", "les nouvelles"),
         ("le porte-\nparole", "le porte-parole"),
         ("peut-\nêtre, donne-\r\nmoi, Jean-\nPaul, 1914-\n1918", "peut-être, donne-moi, Jean-Paul, 1914-1918"),
+        ("les pré-\net post-tests", "les pré- et post-tests"),
         ("un ornitho-\nrynque", "un ornithorynque"),
         ("Elle habite à 東京\ndepuis deux ans.", "Elle habite à 東京 depuis deux ans."),
         ("Elle habite depuis peu à\n東京 avec lui.", "Elle habite depuis peu à 東京 avec lui."),

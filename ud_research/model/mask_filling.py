@@ -9,6 +9,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 from ud_research.errors import InputError
 from ud_research.model.encoder_folder import find_encoder, read_reading
 from ud_research.model.encoders import Checkpoint, instantiate, longest_input, quiet_transformers, read_config
+from ud_research.tokenization.plain_forms import plain_form
 
 MASK = "[MASK]"
 
@@ -27,7 +28,11 @@ def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str
         if MASK not in text:
             raise InputError(f"The text has no {MASK} to fill.")
         ids = torch.tensor(
-            tokenizer(tokenizer.mask_token.join(x.translate(character_map) for x in text.split(MASK)))["input_ids"]
+            tokenizer(
+                tokenizer.mask_token.join(
+                    "".join(map(plain_form, x)).translate(character_map) for x in text.split(MASK)
+                )
+            )["input_ids"]
         )
         if len(ids) > longest_input(config):
             raise InputError(f"The text has {len(ids)} pieces, and this encoder reads {longest_input(config)}.")

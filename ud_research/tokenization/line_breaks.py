@@ -30,6 +30,7 @@ _OPENS_INSET = regex.compile(rf"{_INSET}\n?{UNSPACED}|[^\s\p{{L}}]{{1,20}}$")
 _ENDS_INSET = regex.compile(rf"(?r){UNSPACED}{_ATTACHED}\n?{_INSET}|^[^\s\p{{L}}]{{1,20}}")
 _WITHIN_NUMBER = regex.compile(rf"(?<={UNSPACED}\d{{1,20}})\n(?=\d)|(?<=\d)\n(?=\d{{1,20}}{UNSPACED})")
 _HYPHENATED = regex.compile(r"(?<=(-?[\p{L}\p{M}\p{N}]{1,40})([-\u2010\u00ad]))\n(?=([\p{L}\p{N}][\p{L}\p{M}]*-?))")
+_SUSPENDED = regex.compile(r"(\p{Ll}{1,4}) \p{L}+-\p{L}")  # what follows pre- in pre- and post-war
 _WIDE = regex.compile(r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}]+")
 _UNBREAKABLE = regex.compile(r"[^ \t\p{East_Asian_Width=W}\p{East_Asian_Width=F}]*")
 _COMBINING = regex.compile(r"\p{Mn}+")
@@ -52,6 +53,8 @@ def read_breaks(typed: Sequence[str], known: Collection[str]) -> list[int]:
     for index, (at, (line, following)) in enumerate(zip(breaks, pairwise(lines), strict=True)):
         if index + 1 in items:
             readings.append(OPENS_ITEM)
+        elif at in added and (next_word := _SUSPENDED.match(following)) and next_word[1] in known:
+            readings.append(WRAPS)
         elif at in added:
             readings.append(HYPHENATES if added[at] or (added[at] is None and hyphenates) else JOINS)
         elif is_short[index]:
