@@ -146,7 +146,17 @@ def test_a_closing_mark_ends_its_sentence(parse, text):
 
 @pytest.mark.parametrize(
     "part",
-    ["Dr. Martin", "art. 5", "p. ex. dans", "J. K. Rowling", "J.-P. Dupont", "chap. IV", "cf. Hugo"],
+    [
+        "Dr. Martin",
+        "art. 5",
+        "p. ex. dans",
+        "J. K. Rowling",
+        "J.-P. Dupont",
+        "chap. IV",
+        "cf. Hugo",
+        "p. ex. Paris",
+        "e.g. Rome",
+    ],
 )
 def test_an_abbreviation_keeps_its_stop_and_ends_no_sentence(parse, part):
     assert part in shown(parse(f"Voir {part}", start=30))
@@ -167,6 +177,16 @@ def test_a_number_or_bullet_opens_its_item(parse):
     assert shown(parse("1. Lavez les légumes\n2. Coupez les oignons")) == "1. Lavez les légumes ‖ 2. Coupez les oignons"
     assert shown(parse("Il faut :\n•sel\n• lait", start=30)).endswith(": ‖ • sel ‖ • lait")
     assert shown(parse("1. Lavez\n2) Coupez", TOKEN, start=30)) == "1 . L a v e z ‖ 2 ) C o u p e z"
+
+
+def test_no_sentence_starts_within_a_name_or_unmarked_in_lower_case(parse):
+    assert (
+        shown(parse("Fernando Torres parle - du port Le chat", start=30)) == "Fernando Torres parle - du port ‖ Le chat"
+    )
+
+
+def test_marks_alone_are_no_sentence_beside_another(parse):
+    assert shown(parse("... Oui ! - * Non ! -", start=30)) == "... Oui ! ‖ - * Non ! -"
 
 
 def test_no_sentence_starts_inside_an_aside(parse):

@@ -84,6 +84,10 @@ def test_no_sentence_of_a_punctuated_edition_starts_within_a_title_or_after_an_i
     assert texts == ["1. 道。", "2. 《道可道非常道》", "• 名"]
 
 
+def test_an_emoji_or_an_address_is_a_word_of_its_own(parse):
+    assert {"👍🏽", "€", "www.a.org/b?c"} <= {word.form for word in parse("道👍🏽道€道www.a.org/b?c。").words}
+
+
 def test_only_plain_spaces_and_tabs_part_given_words(parsers):
     words = parsers["french"]("Il paie\t1\xa0000 euros", "tokens").words
     assert [word.form for word in words] == ["Il", "paie", "1\xa0000", "euros"]

@@ -10,6 +10,7 @@ SHORT, LONGEST = 4, 6  # letters
 _WORD_BEFORE = regex.compile(rf"(?r)(?<![\p{{LC}}\p{{N}}\p{{M}}°])\p{{LC}}{{1,{LONGEST}}}(?<!['’]\p{{LC}})")
 _WORD_AFTER = regex.compile(r"[,;:]|-?\p{Lu}\.| ?(\p{N}|\p{LC}+)")
 _LARGER_WHOLE = regex.compile(r"(?r)[./@#_=]|\d ?")  # before the last part of an address, or a unit
+_LETTER_AND_STOP = regex.compile(r"(?r)(?<![\w'@./])\p{Ll}\. ?")
 _ROMAN = regex.compile(r"[IVXL]{2,}")
 _VOWEL = regex.compile(r"[aeiouyæøœıəɛɔаеиоуыэюяіїєαεηιουω]|[^\p{Latin}\p{Cyrillic}\p{Greek}\p{M}]")
 _LETTER = regex.compile(r"\p{L}")
@@ -30,6 +31,8 @@ def is_abbreviation(text: str, stop: int, conventions: Conventions) -> bool:
     is_short = len(word) <= SHORT if is_unknown else len(word) < SHORT and lower not in conventions.usual_finals
     if following[0].islower():
         return is_listed or has_no_vowel or (is_short and (is_unknown or is_capitalized(text, stop)))
+    if len(word) <= 2 and word.islower() and _LETTER_AND_STOP.match(text, 0, before.start()):  # e.g. Rome, p. ex. 5
+        return following not in conventions.usual_openers or not conventions.is_common_word(following)
     if word.islower() and _LARGER_WHOLE.match(text, 0, before.start()):
         return False
     if following.isdigit() or _ROMAN.fullmatch(following):

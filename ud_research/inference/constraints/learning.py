@@ -12,7 +12,7 @@ import regex
 from ud_research.corpus.sentence import Word, values_by_key
 from ud_research.inference.boundaries import FREE, NOTHING, TOKEN
 from ud_research.inference.constraints.abbreviations import SHORT
-from ud_research.inference.constraints.sentences import AFTER_STOP, IN_LOWER_CASE, StartConstraints
+from ud_research.inference.constraints.sentences import AFTER_STOP, IN_LOWER_CASE, UNMARKED_LOWER_CASE, StartConstraints
 from ud_research.inference.constraints.tokens import context_of, token_constraints
 from ud_research.inputs.conventions import Conventions
 from ud_research.inputs.words import UNKNOWN, YES, Words
@@ -23,7 +23,8 @@ _CLITIC_TAGS = ("PRON", "PART", "ADV", "AUX", "DET")
 _SEVERAL = 3  # different examples, from which on a treebank's way counts as a rule
 _OF_MATCHES = 0.1  # a constraint is contradicted by more than this share of the places where it applies
 _OF_SENTENCES = 0.005  # and one that forbids sentence starts by more than this share of all sentences
-_SHARES = {IN_LOWER_CASE: 0.002}  # informal text has many of those, and a treebank of it few
+# Informal text has more of the first than a treebank of it. Most of the second are list items that lost their lines.
+_SHARES = {IN_LOWER_CASE: 0.002, UNMARKED_LOWER_CASE: 0.05}
 # For these it takes half: where a treebank breaks them less often, it has too few examples to teach the model.
 _FIRM = ("address", "abbreviation", "clitic", "emoticon", "name.ext", "initials", "a|.|A")
 

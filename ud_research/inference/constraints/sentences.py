@@ -15,7 +15,7 @@ from ud_research.tokenization.line_breaks import ENDS_SHORT_LINE, ITEM_MARKER, O
 from ud_research.tokenization.normalization import HIRAGANA, LOWER, PUNCTUATION, SYMBOL, UPPER, NormalizedText
 
 AFTER_STOP = "start after a stop"  # the one constraint that asks for a start
-IN_LOWER_CASE = "start in lower case"
+IN_LOWER_CASE, UNMARKED_LOWER_CASE = "start in lower case", "start in lower case without a stop"
 _AFTER_SHORT_LINE = 14.0  # log odds added to a sentence start
 _STOPS, _COMMAS = ".!?…。！？؟।", ",，、،"
 _IS_STOP = np.zeros(0x110000, np.bool_)
@@ -83,9 +83,10 @@ class StartConstraints:
         is_likely = (odds > -sure) & ~self._is_sure[:-1]
         # Nothing objects to the usual start: a capital after a lone stop, after a word too long for an abbreviation.
         is_plain = self._follows_stop & (self._classes == UPPER)
-        is_plain[2:] &= ~is_likely[1:-1] & ~self._is_mark[:-2] & (words.last - words.first >= LONGEST)[:-2]
-        last = -1
-        for index in np.flatnonzero(is_likely & self._is_beside_mark & ~is_plain).tolist():
+        is_plain[:2] = False
+        is_plain[2:] &= (odds[1:-1] <= -sure) & ~self._is_mark[:-2] & (words.last - words.first >= LONGEST)[:-2]
+        may_object, last = self._is_beside_mark | (self._classes == UPPER) | (self._classes == LOWER), -1
+        for index in np.flatnonzero(is_likely & may_object & ~is_plain).tolist():
             if index > last:
                 first, last = self._run_around(index)
                 self._settle(odds, first, last)
@@ -100,13 +101,11 @@ class StartConstraints:
         return first, last
 
     def _settle(self, odds: NDArray[np.float32], first: int, last: int) -> None:
-        """Leave one start at most in a run of marks, so that they are never a sentence between two others."""
+        """Leave one start at most in a run of marks, so that they are never a sentence beside another."""
         own = dict(enumerate(odds[first : last + 1].tolist(), first))
         places = [at for at, value in own.items() if value > -np.inf]
-        odds[first : last + 1] = -np.inf
-        if self._is_sure[first] or self._is_sure[last]:  # at the edge of a passage, as a signature's dashes may be
-            for at in places:
-                odds[at] = own[at] if self._is_sure[at] or self._allows(at) else -np.inf
+        odds[first + self._is_sure[first] : last + 1 - self._is_sure[last]] = -np.inf
+        if self._is_sure[first] or self._is_sure[last]:
             return
         for at in sorted(places, key=own.__getitem__, reverse=True):
             if self._allows(at):
@@ -125,10 +124,12 @@ class StartConstraints:
                 _, last = self._run_around(index)
             if self._is_sure[last] or not self._forms[last].istitle():
                 continue
-            letters = len(self._forms[index - 2]) if self._forms[index - 1] == "." else np.inf  # it may be cut short
-            if (letters > 1 and self._conventions.is_common_word(self._forms[last])) or (
-                letters > SHORT and self._forms[last] in self._conventions.usual_openers
-            ):
+            before, opener = self._forms[index - 2], self._forms[last]
+            if self._forms[index - 1] != "." or len(before) > SHORT:
+                is_start = self._conventions.is_common_word(opener) or opener in self._conventions.usual_openers
+            else:  # the stop may be that of an abbreviation or an ordinal number
+                is_start = self._conventions.is_common_word(opener) and len(before) > 1 + before.isdigit()
+            if is_start:
                 yield index, last
 
     def closed_stretches(self) -> dict[str, NDArray[np.bool_]]:
@@ -156,9 +157,17 @@ class StartConstraints:
                 found.append("start after a comma")
             elif not self._follows_stop[index] and self._side(index - 1) < 0:
                 found.append("start after an opening mark")
-            may_go_on = self._follows_stop[index] or _QUOTE.fullmatch(previous)
+            may_go_on = self._follows_stop[index] or _QUOTE.fullmatch(previous) or previous in "-–—"
             if self._classes[index] == LOWER and may_go_on and is_capitalized(self._text, end):
                 found.append(IN_LOWER_CASE)
+        elif previous[-1].isalnum() and self._normalized.line_ends[end] != ENDS_SHORT_LINE:
+            following = self._forms[self._run_around(index)[1] % len(self._forms)]
+            if following[0].islower() and is_capitalized(self._text, end):
+                found.append(UNMARKED_LOWER_CASE)
+            elif (
+                previous.istitle() and self._forms[index].istitle() and not self._conventions.is_common_word(following)
+            ):
+                found.append("start within a name")
         return found
 
     def _side(self, index: int) -> int:

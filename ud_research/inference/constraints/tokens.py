@@ -81,14 +81,15 @@ def context_of(text: str, gap: int) -> str:
 
 
 def token_constraints(normalized: NormalizedText, conventions: Conventions, has_marks: bool) -> Iterator[Constraint]:
-    """A later one overrides an earlier. A model that never saw marks reads around all but those of an address."""
+    """A later one overrides an earlier. A model that never saw marks reads around those outside an address."""
     codes, classes = normalized.codes, normalized.classes
     if not (has_marks or ((classes == PUNCTUATION) | (classes == SYMBOL)).any()):
         return iter(())
     codes = np.where((codes > 0xFF00) & (codes < 0xFF5F), codes - 0xFEE0, codes)  # full-width forms as plain ones
     text = string_of(codes)
     if not has_marks:
-        return _addresses(text)
+        symbols = np.flatnonzero(classes == SYMBOL).tolist()
+        return chain((("symbol", at - 1, at + 1, TOKEN) for at in symbols), _addresses(text))
     shapes = _SHAPES[classes]
     shapes = np.where(shapes, shapes, codes)
     for at in np.flatnonzero(~normalized.can_end).tolist() if (classes == SYMBOL).any() else ():
