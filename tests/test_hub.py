@@ -124,7 +124,8 @@ def test_loading_runs_no_code_from_the_repository(hub, run, command, tmp_path):
     for name in [name for name in files if name.endswith(".onnx")]:  # so that transformers opens it
         del files[name]
     files["encoder/own.py"] = files["own.py"] = b"open('ran', 'w')"
-    own = {"auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}, "attn_implementation": "lab/kernel"}
+    own = {"auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
+    own |= dict.fromkeys(("attn_implementation", "_attn_implementation", "_attn_implementation_internal"), "lab/kernel")
     files["encoder/config.json"] = json.dumps(json.loads(files["encoder/config.json"]) | own).encode()
     assert ud_research.load(NAME)(TEXT).words[2].lemma == "rêver"
     assert not Path("ran").exists() and not list((tmp_path / "hub").rglob("*.py"))
