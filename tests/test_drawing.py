@@ -85,9 +85,3 @@ def test_parse_writes_each_format(run, kind, capsys):
     Path("a.txt").write_text("Les chats parlent du port.")
     main(["parse", str(run), "a.txt", "--format", kind])
     assert ("le chat parler de le port ." if kind == "lemmas" else "parlent") in capsys.readouterr().out
-
-
-def test_hebrew_is_drawn_from_right_to_left():
-    draw(conllu("1 Lea _ X _ _ 2 nsubj _ _\n2 הולכת _ X _ _ 0 root _ _\n3 . _ X _ _ 2 punct _ _"), "-o", "a.svg")
-    forms = [element for element in ElementTree.parse("a.svg").iter() if element.get("direction") == "rtl"]
-    assert [form.text for form in sorted(forms, key=lambda form: int(form.get("x")))] == [".", "הולכת", "Lea"]

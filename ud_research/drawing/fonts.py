@@ -15,6 +15,7 @@ _SHOWN = 8
 class Families(NamedTuple):
     names: list[str]
     paths: list[str]
+    characters: list[str]  # those that each was chosen for
     missing: str  # the characters that none has
 
     @property
@@ -32,7 +33,7 @@ def families_for(text: str) -> Families:
     from matplotlib import font_manager, ft2font
 
     missing = {c for c in text if not c.isascii() and unicodedata.category(c)[0] not in "CZ" and not _is_selector(c)}
-    found = Families([], [], "")
+    found = Families([], [], [], "")
     paths = font_manager.findSystemFonts() if missing else []
     for path in sorted(paths, key=lambda path: (not _PREFERRED.match(Path(path).stem), len(path), path)):
         try:
@@ -42,6 +43,7 @@ def families_for(text: str) -> Families:
         if font.scalable and (covered := {c for c in missing if font.get_char_index(ord(c))}):
             found.names.append(font.family_name)
             found.paths.append(path)
+            found.characters.append("".join(sorted(covered)))
             if not (missing := missing - covered):
                 break
     return found._replace(missing="".join(sorted(missing)))

@@ -11,14 +11,18 @@ from ud_research.drawing.tree import Tree, printable
 def terminal_text(trees: Iterable[Tree]) -> Iterator[str]:
     """A marked word's line ends with the names of its marked columns."""
     for tree in trees:
-        lines = _lines(tree.sentence)
+        lines = _lines(tree.sentence, tree.is_right_to_left)
         for number, columns in tree.marks.items():
             lines[number - 1] += f"  ≠ {', '.join(sorted(columns))}"
         yield "".join(f"{line}\n" for line in [f"# {printable(tree.title)}"] * bool(tree.title) + lines + [""])
 
 
-def _lines(sentence: Sentence) -> list[str]:
-    """Drawn by deplacy, which never returns from some trees with crossing arcs. Those are listed instead."""
+def _lines(sentence: Sentence, is_right_to_left: bool) -> list[str]:
+    """Drawn by deplacy, which never returns from some trees with crossing arcs. Those are listed instead.
+
+    Right-to-left words end their lines. A viewer that takes a line's direction from its first letter would otherwise
+    turn some of the lines round.
+    """
     import deplacy
 
     words = [replace(w, form=printable(w.form), upos=printable(w.upos), deprel=printable(w.deprel)) for w in sentence]
@@ -26,9 +30,10 @@ def _lines(sentence: Sentence) -> list[str]:
         heads = [
             f"{word.deprel} of {word.head} {words[word.head - 1].form}" if word.head else word.deprel for word in words
         ]
-        return [f"{w.id}\t{w.form}\t{w.upos}\t{head}" for w, head in zip(words, heads, strict=True)]
+        line = "{0.id}\t{0.upos}\t{1}\t{0.form}" if is_right_to_left else "{0.id}\t{0.form}\t{0.upos}\t{1}"
+        return list(map(line.format, words, heads))
     drawing = io.StringIO()
-    deplacy.render(str(Sentence(words)), file=drawing)
+    deplacy.render(str(Sentence(words)), WordRight=is_right_to_left, file=drawing)
     return drawing.getvalue().rstrip("\n").split("\n")
 
 
