@@ -60,8 +60,8 @@ def _fields(options: Any, prefix: str = "") -> Iterator[tuple[str, Any, Field[An
         yield from _fields(getattr(options, own.name), f"{prefix}{own.name}.")
 
 
-def check_limits(options: Any) -> None:
-    for name, owner, own in _fields(options):
+def check_limits(options: Any, prefix: str = "") -> None:
+    for name, owner, own in _fields(options, prefix):
         value, limit = getattr(owner, own.name), own.metadata.get("limit")
         for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]:
             if limit and item is not None and not limit.holds(item):

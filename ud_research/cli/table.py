@@ -9,7 +9,7 @@ from ud_research.errors import InputError
 from ud_research.files import standard_output, write_text
 from ud_research.tables.cells import table_caption, table_lines, table_mistakes
 from ud_research.tables.formats import comma_separated, latex, markdown
-from ud_research.tables.plan import TablePlan, read_plan
+from ud_research.tables.plan import TablePlan, is_metric, read_plan
 from ud_research.tables.results import read_runs
 
 
@@ -24,12 +24,13 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> None:
     plan = read_plan(Path(arguments.folder))
-    if unknown := set(arguments.rows or ()) - {row.name for row in plan.rows}:
+    if unknown := set(arguments.rows or ()) - {name for row in plan.rows for name in (row.name, row.written)}:
         raise InputError(f"The table has no row {unknown.pop()}.")
     if not arguments.no_train:
         from ud_research.cli.table_runs import bring_up_to_date  # stored results need no torch
 
-        if not bring_up_to_date(plan, arguments.rows or [row.name for row in plan.rows], arguments.overrides):
+        names = [row.name for row in plan.rows if not arguments.rows or {row.name, row.written} & {*arguments.rows}]
+        if not bring_up_to_date(plan, names, arguments.overrides):
             print("These rows are done. The table is written once the others are too.", file=sys.stderr)
             return
     _write(plan)
@@ -51,7 +52,13 @@ def _write(plan: TablePlan) -> None:
             raise InputError(f"{page} has no place for the table. Add the lines {opening.strip()} and {closing}.")
         write_text(page, content)
     standard_output().write(text)
+    if any(row.unit for row in plan.rows) and any(map(is_metric, plan.columns)):
+        from ud_research.tables.curve import learning_curve  # matplotlib is slow to import
+
+        plot = learning_curve(plan, table)
+        for name in ("curve.png", "curve.pdf"):
+            plot.save(plan.folder / name)
     if plan.errors:
-        from ud_research.evaluation.errors.report import ErrorReport  # matplotlib is slow to import
+        from ud_research.evaluation.errors.report import ErrorReport
 
         ErrorReport(table_mistakes(plan, table)).save(plan.folder / "errors")

@@ -20,7 +20,7 @@ from ud_research.evaluation.scoring import label_map, relabelled
 from ud_research.files import read_json, value_hash
 from ud_research.inference.conditions import predict_split
 from ud_research.loading import load_parser
-from ud_research.tables.plan import Row, TablePlan
+from ud_research.tables.plan import Job, Row, TablePlan
 from ud_research.tables.results import stored_result, write_result
 from ud_research.training.config import RunConfig, identity
 from ud_research.training.engine.hardware import TrainerOptions
@@ -39,29 +39,31 @@ def bring_up_to_date(plan: TablePlan, names: Collection[str], overrides: Sequenc
         raise InputError(
             f"{other[0]} belongs in table.yaml. The command line takes {', '.join(_MACHINE_OPTIONS)} only."
         )
-    configs = [(row, _config(plan, row, overrides)) for row in plan.rows if row.name in names]  # a typo stops all
+    chosen = [
+        own for row in plan.rows if row.name in names for own in _by_fold(plan, row, overrides)
+    ]  # a typo stops all
     failed = []
-    for row, config in configs:
-        runs = _RowRuns(plan, row, config, overrides)
-        for seed in row.seeds:
+    while chosen:
+        runs = chosen.pop(0)  # so that its data is let go
+        for job in runs.jobs:
             try:
-                if reason := runs.reason_to_run(seed):
-                    print(f"Row {row.name}, seed {seed}: {reason}.", file=sys.stderr)
-                    runs.run(seed)
+                if reason := runs.reason_to_run(job):
+                    print(f"Row {runs.row.name}, {job}: {reason}.", file=sys.stderr)
+                    runs.run(job)
             except Exception as error:
-                print(f"Row {row.name}, seed {seed} failed: {failure_cause(error)}", file=sys.stderr)
-                failed.append(f"{row.name} (seed {seed})")
+                print(f"Row {runs.row.name}, {job} failed: {failure_cause(error)}", file=sys.stderr)
+                failed.append(f"{runs.row.name} ({job})")
     if failed:
         raise InputError(f"These runs failed, and the others are kept: {', '.join(failed)}")
     return _are_current(plan, [row for row in plan.rows if row.name not in names], overrides)
 
 
 def _are_current(plan: TablePlan, rows: Sequence[Row], overrides: Sequence[str]) -> bool:
-    if not all(stored_result(plan, row, seed) for row in rows for seed in row.seeds):
+    if not all(stored_result(plan, row, job) for row in rows for job in row.jobs):
         return False
     for row in rows:
         try:
-            if any(map(_RowRuns(plan, row, _config(plan, row, overrides), overrides).reason_to_run, row.seeds)):
+            if any(runs.reason_to_run(job) for runs in _by_fold(plan, row, overrides) for job in runs.jobs):
                 return False
         except InputError as error:  # its data may be on another machine
             print(f"Row {row.name} cannot be checked: {error}", file=sys.stderr)
@@ -69,22 +71,27 @@ def _are_current(plan: TablePlan, rows: Sequence[Row], overrides: Sequence[str])
     return True
 
 
-def _config(plan: TablePlan, row: Row, overrides: Sequence[str]) -> RunConfig:
+def _by_fold(plan: TablePlan, row: Row, overrides: Sequence[str]) -> list["_RowRuns"]:
     config = configure([*row.overrides, *overrides])
     config.evaluate.splits, config.evaluate.conditions = [plan.split], row.conditions
     if plan.sets and "speed" not in plan.columns:  # which is timed when a split is scored
         config.evaluate.splits = []
     if config.pretrain.corpora:
         config.pretrain.keep_out += sorted({own.source for own in plan.sets.values()})
-    config.check()
-    return config
+    return [_RowRuns(plan, row, fold, config, overrides) for fold in row.folds]
 
 
 class _RowRuns:
-    """A row as it would run now."""
+    """A row, or one fold of it, as it would run now."""
 
-    def __init__(self, plan: TablePlan, row: Row, config: RunConfig, overrides: Sequence[str]) -> None:
-        self._plan, self._row, self._config, self._overrides = plan, row, config, overrides
+    def __init__(
+        self, plan: TablePlan, row: Row, fold: int | None, config: RunConfig, overrides: Sequence[str]
+    ) -> None:
+        if fold is not None:
+            config = replace(config, data=replace(config.data, fold=fold))
+        config.check()
+        self._plan, self.row, self._config, self._overrides = plan, row, config, overrides
+        self.jobs = [Job(seed, fold) for seed in row.seeds]
 
     @cached_property
     def _inputs(self) -> tuple[dict[str, Split], dict[str, Any]]:
@@ -99,29 +106,36 @@ class _RowRuns:
 
     @cached_property
     def _fingerprint(self) -> dict[str, str]:
-        """The hardware counts only where the row chooses it, so that one machine accepts the work of another."""
-        own = asdict((configure(self._row.overrides) if self._overrides else self._config).trainer)
+        """The hardware counts only where the row chooses it, so that one machine accepts the work of another.
+
+        A row's folds all have the same, since each follows from its number and from what they were cut from.
+        """
+        own = asdict((configure(self.row.overrides) if self._overrides else self._config).trainer)
         free = [f"trainer.{key}" for key in _HARDWARE if own[key] == getattr(TrainerOptions, key)]
+        data = self._inputs[1]
+        if self.row.fold_count:
+            free.append("data.fold")
+            data = {"folds of": data["test"][0]["fold"]["of"], "other": data["other"]}
         options = {key: value for key, value in identity(self._config.options()).items() if key not in free}
         return {
             "options": value_hash(options),
-            "data": value_hash([self._inputs[1], [split.records for split in self._sets.values()]]),
+            "data": value_hash([data, [split.records for split in self._sets.values()]]),
             "code": value_hash([run_code(self._config), code_hash(count_mistakes, alone=__name__)]),
         }
 
-    def reason_to_run(self, seed: int) -> str | None:
+    def reason_to_run(self, job: Job) -> str | None:
         now = self._fingerprint
-        if not (stored := stored_result(self._plan, self._row, seed)):
+        if not (stored := stored_result(self._plan, self.row, job)):
             return "it has no result yet"
         if "fingerprint" not in stored:
             return "its result is from an earlier version"
         changed = [name for name in now if stored["fingerprint"][name] != now[name]]
         return f"its {' and '.join(changed)} changed" if changed else None
 
-    def run(self, seed: int) -> None:
+    def run(self, job: Job) -> None:
         """The old result stays until the new one is whole."""
-        plan, row, record = self._plan, self._row, self._inputs[1]
-        config = replace(deepcopy(self._config), seed=seed, sweep=_SWEEP)
+        plan, row, record = self._plan, self.row, self._inputs[1]
+        config = replace(deepcopy(self._config), seed=job.seed, sweep=_SWEEP)
         config.run_dir = f"{job_folder(config, Path('runs', _SWEEP))}-{value_hash(record)[:6]}"
         folder = train(config).folder
         run = read_json(folder / "run.json")
@@ -144,11 +158,12 @@ class _RowRuns:
             "versions": self._versions(),
             "config": saved_options(folder) | {"cache_dir": None},
             "run": run,
+            "training_sentences": len(self._inputs[0]["train"].sentences),
             "sets": {name: split.records for name, split in self._sets.items()},
             "metrics": metrics,
             "mistakes": {name: {row.conditions[0]: self._mistakes(name, predictions)} for name in plan.errors},
         }
-        write_result(plan, row, seed, result, counts)
+        write_result(plan, row, job, result, counts)
 
     def _split_scores(self, folder: Path) -> dict[str, Any]:
         metrics: dict[str, Any] = read_json(folder / "metrics.json") if (folder / "metrics.json").is_file() else {}
@@ -160,7 +175,7 @@ class _RowRuns:
         trainer, sets = self._config.trainer, self._plan.sets
         parser = load_parser(folder, str(trainer.resolved().device), trainer.threads)
         by_source = {own.source: self._sets[name] for name, own in sets.items()}
-        predicted = {source: predict_split(parser, split, self._row.conditions) for source, split in by_source.items()}
+        predicted = {source: predict_split(parser, split, self.row.conditions) for source, split in by_source.items()}
         return {
             name: score_split(
                 name, self._sets[name], predicted[own.source], predictions, label_map(own.relabel), parser.misc_columns
@@ -170,7 +185,7 @@ class _RowRuns:
 
     def _mistakes(self, name: str, predictions: Path) -> Any:
         gold = (self._sets or self._inputs[0])[name].sentences
-        system = read_file(prediction_file(predictions, name, self._row.conditions[0]))
+        system = read_file(prediction_file(predictions, name, self.row.conditions[0]))
         relabel = label_map(self._plan.sets[name].relabel) if self._sets else {}
         return count_mistakes(relabelled(gold, relabel), relabelled(system, relabel))
 

@@ -39,6 +39,12 @@ class Repeats:
         return []
 
 
+def are_new(sentences: Sequence[Sentence], held_out: Sequence[Sentence]) -> list[bool]:
+    """For each sentence, whether its text is none of `held_out`'s."""
+    texts = {_text(sentence) for sentence in held_out}
+    return [_text(sentence) not in texts for sentence in sentences]
+
+
 def _text(sentence: Sentence) -> str:
     """Without spaces, so that another tokenization hides nothing."""
     return "".join(sentence.text.split())

@@ -1,10 +1,10 @@
 """Reading the training, dev and test data of a run."""
 
 import logging
-import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,15 +12,18 @@ from ud_research.corpus.cleaning import Cleaner
 from ud_research.corpus.download import is_as_downloaded
 from ud_research.corpus.form_checks import with_checked_forms
 from ud_research.corpus.labels import report_forbidden_labels
-from ud_research.corpus.leaks import LONG, Repeats
+from ud_research.corpus.leaks import LONG, Repeats, are_new
 from ud_research.corpus.lemmas import lemma_sentence
+from ud_research.corpus.partition import Place, fold_places, held_out_places, sample_places
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.selection import selected
 from ud_research.corpus.sentence import Sentence
-from ud_research.corpus.treebanks import SPLITS, DataFile, DataOptions, downloaded_release, split_files
+from ud_research.corpus.treebanks import SPLITS, DataFile, DataOptions, downloaded_release, pooled_files, split_files
 from ud_research.errors import InputError
-from ud_research.files import display_name, file_hash
+from ud_research.files import display_name, file_hash, read_json, value_hash
+
+_NO_DATA = "No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER."
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +47,33 @@ class Split:
         """Each sentence is a paragraph of its own."""
         return Split([[lemma_sentence(sentence)] for sentence in self.sentences], self.records)
 
+    @property
+    def places(self) -> list[Place]:
+        return [(file, i) for file, sentences in enumerate(self.files) for i in range(len(sentences))]
+
+    def part(self, places: Collection[Place], **remarks: Any) -> "Split":
+        """These sentences in their order, with `remarks` added to the record of each file that keeps any."""
+        part = Split()
+        for file, (sentences, record) in enumerate(zip(self.files, self.records, strict=True)):
+            if kept := [sentence for i, sentence in enumerate(sentences) if (file, i) in places]:
+                part.files.append(kept)
+                part.records.append(record | {"words": sum(map(len, kept))} | remarks)
+        return part
+
+    def cleaned(self) -> "Split":
+        split = Split()
+        for sentences, record in zip(self.files, self.records, strict=True):
+            cleaner = Cleaner()
+            split.files.append(list(map(cleaner, sentences)))
+            split.records.append(record | {"cleaned": cleaner.counts, "words": sum(map(len, split.files[-1]))})
+            counts = "; ".join(f"{outcome} ({count})" for outcome, count in sorted(cleaner.counts.items()))
+            log.info("Cleaned %s. %s.", record["file"], counts or "It marks no errors")
+        return split
+
+    def content_hash(self) -> str:
+        """For the record of a part, which depends on all of the files, also those of which it has nothing."""
+        return value_hash([[record["sha256"], record.get("selected")] for record in self.records])
+
 
 def read_split(files: Sequence[DataFile], clean: bool = False) -> Split:
     split = Split()
@@ -58,19 +88,14 @@ def read_split(files: Sequence[DataFile], clean: bool = False) -> Split:
         }
         if selector is not None:
             sentences, record["selected"] = selected(sentences, selector), selector
-        if clean:
-            cleaner = Cleaner()
-            sentences, record["cleaned"] = list(map(cleaner, sentences)), cleaner.counts
-            counts = "; ".join(f"{outcome} ({count})" for outcome, count in sorted(cleaner.counts.items()))
-            log.info("Cleaned %s. %s.", path.name, counts or "It marks no errors")
         split.files.append(sentences)
         split.records.append(record | {"words": sum(map(len, sentences))})
-    return split
+    return split.cleaned() if clean else split
 
 
 def read_named_split(options: DataOptions, name: str, required: bool) -> Split:
-    if unknown := set(options.clean) - set(SPLITS):
-        raise InputError(f"data.clean has {unknown.pop()}: choose from {', '.join(SPLITS)}.")
+    """As its files have it: neither a fold nor a sample."""
+    options.check()
     return read_split(split_files(options, name, required), name in options.clean)
 
 
@@ -81,14 +106,75 @@ def read_test_set(source: str, options: DataOptions) -> Split:
 
 def read_splits(options: DataOptions) -> dict[str, Split]:
     """Train, dev and test. Test may be empty; a missing dev split is held out from train."""
+    options.check()
+    train, dev, test = _read_fold(options) if options.folds else _read_given(options)
+    report_forbidden_labels(train.sentences)
+    check_unseen(train, {"dev": dev, "test": test}, options)
+    if options.sample:
+        train = _sample(train, *options.sample, options.seed)
+    return {"train": train, "dev": dev, "test": test}
+
+
+def _read_given(options: DataOptions) -> tuple[Split, Split, Split]:
     train, dev, test = (read_named_split(options, name, required=name == "train") for name in SPLITS)
     if not train.files:
-        raise InputError("No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER.")
-    report_forbidden_labels(train.sentences)
-    if not dev.files:
-        dev = _hold_out(train, options.held_out, options.seed)
-    check_unseen(train, {"dev": dev, "test": test}, options)
-    return {"train": train, "dev": dev, "test": test}
+        raise InputError(_NO_DATA)
+    if dev.files:
+        return train, dev, test
+    if not (places := held_out_places(list(map(len, train.files)), options.held_out, options.seed)):
+        raise InputError("There is no dev data, and one training sentence is too few to hold any out.")
+    log.info("No dev file: %d training sentences are held out as dev (data.seed=%d).", len(places), options.seed)
+    dev = train.part(places, held_out={"share": options.held_out, "seed": options.seed})
+    return train.part(set(train.places) - places), dev, test
+
+
+def _read_fold(options: DataOptions) -> tuple[Split, Split, Split]:
+    """A treebank repeats sentences, so each split goes without those whose text a later one has."""
+    if not (pool := read_split(pooled_files(options))).files:
+        raise InputError(_NO_DATA)
+    in_dev, in_test = fold_places(list(map(len, pool.files)), options)
+    fold = {"fold": options.fold, "folds": options.folds, "seed": options.seed, "of": pool.content_hash()}
+
+    def without(*later: Split) -> set[Place]:
+        return set(compress(pool.places, are_new(pool.sentences, [s for split in later for s in split.sentences])))
+
+    test = pool.part(in_test, fold=fold)
+    dev = pool.part(in_dev & without(test), fold=fold, held_out={"share": options.held_out, "seed": options.seed})
+    train = pool.part(without(dev, test), fold=fold)
+    if not (train.files and dev.files):
+        raise InputError(f"Fold {options.fold} leaves no training or dev sentence whose text is not in its test data.")
+    sizes = [len(split.sentences) for split in (train, dev, test)]
+    log.info(
+        "Fold %d of %d (data.seed=%d): %d sentences to train, %d for dev and %d to test. %d repeats are left out.",
+        *(options.fold, options.folds, options.seed, *sizes, len(pool.sentences) - sum(sizes)),
+    )
+    if "train" in options.clean:
+        train, dev = train.cleaned(), dev.cleaned()
+    return train, dev, test.cleaned() if "test" in options.clean else test
+
+
+def _sample(train: Split, unit: str, size: int, seed: int) -> Split:
+    places = sample_places([list(map(len, file)) for file in train.files], unit, size, seed)
+    log.info("The sample has %d of the %d training sentences (data.seed=%d).", len(places), len(train.places), seed)
+    return train.part(places, sample={unit: size, "seed": seed, "of": train.content_hash()})
+
+
+def check_model_unseen(folder: Path, evaluated: Mapping[str, Split], options: DataOptions) -> None:
+    """Refuse a run, or its model or encoder, that has learnt from a file of which another fold is to be scored."""
+    runs = [path for path in (folder / "run.json", folder.resolve().parent / "run.json") if path.is_file()]
+    if options.allow_overlap or not runs:
+        return
+    for learnt, (name, split) in product(read_json(runs[0]).get("data", {}).get("train", ()), evaluated.items()):
+        for record in split.records:
+            subsets = {own.get("selected") for own in (learnt, record)} - {None}
+            if learnt["sha256"] == record["sha256"] and learnt.get("fold") != record.get("fold") and len(subsets) < 2:
+                fold = (
+                    " (fold {fold} of {folds}, data.seed={seed})".format(**learnt["fold"]) if "fold" in learnt else ""
+                )
+                raise InputError(
+                    f"{folder} was trained on {record['file']}{fold}, and {name} has some of those sentences. Use the "
+                    "same data and fold for both. To go on all the same, pass data.allow_overlap=true."
+                )
 
 
 def check_unseen(train: Split, evaluated: Mapping[str, Split], options: DataOptions) -> None:
@@ -137,24 +223,3 @@ def _files(split: Split) -> list[_File]:
         )
         files.append(_File(record["file"], sentences, {(sha256, origin.line) for origin in origins}, download))
     return files
-
-
-def _hold_out(train: Split, share: float, seed: int) -> Split:
-    """Move runs of sentences, which keep some context, from each training file to a new split."""
-    if not 0 < share < 1:
-        raise InputError(f"data.held_out must lie between 0 and 1, not {share}.")
-    dev = Split()
-    for index, sentences in enumerate(train.files):
-        size = max(1, min(20, len(sentences) // 100))
-        runs = -(-len(sentences) // size)
-        chosen = set(random.Random(seed).sample(range(runs), min(runs - 1, max(1, round(runs * share)))))
-        train.files[index] = [s for i, s in enumerate(sentences) if i // size not in chosen]
-        if held := [s for i, s in enumerate(sentences) if i // size in chosen]:
-            words = sum(map(len, held))
-            dev.files.append(held)
-            dev.records.append({**train.records[index], "words": words, "held_out": {"share": share, "seed": seed}})
-            train.records[index]["words"] -= words
-    if not dev.files:
-        raise InputError("There is no dev data, and one training sentence is too few to hold any out.")
-    log.info("No dev file: %d training sentences are held out as dev (data.seed=%d).", len(dev.sentences), seed)
-    return dev

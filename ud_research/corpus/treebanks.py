@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from ud_research.corpus.download import RELEASE_FILE, download
 from ud_research.errors import InputError
-from ud_research.options import NOT_NEGATIVE, option
+from ud_research.options import NOT_NEGATIVE, POSITIVE, Limit, check_limits, option
 
 SPLITS = ("train", "dev", "test")
 SAMPLE = "sample"
@@ -39,8 +39,40 @@ class DataOptions:
         "https://github.com/UniversalDependencies/{name}/archive/refs/tags/{release}.tar.gz", affects_result=False
     )
     held_out: float = 0.1  # the share of the training data that serves as dev when there is none
-    seed: int = option(0, NOT_NEGATIVE)  # of that split; apart from the run's seed, so that runs share one dev set
+    folds: int | None = option(None, Limit(lambda folds: folds > 1, "at least 2"))  # k-fold cross-validation
+    fold: int | None = None  # the one to test on, from 0
+    train_sentences: int | None = option(None, POSITIVE)  # train on a sample of this size
+    train_words: int | None = option(None, POSITIVE)  # or of whole sentences that come to at least this many words
+    # Of the held-out dev split, the folds and the sample. It is apart from the run's seed, so that runs share them.
+    seed: int = option(0, NOT_NEGATIVE)
     allow_overlap: bool = option(False, affects_result=False)  # train although dev or test sentences are in the data
+
+    @property
+    def sources(self) -> list[str]:
+        """Those of `treebank`."""
+        given = self.treebank if isinstance(self.treebank, list) else [self.treebank]
+        return [str(source) for source in given if source is not None]
+
+    @property
+    def sample(self) -> tuple[str, int] | None:
+        """Its unit and its size."""
+        if self.train_sentences:
+            return "sentences", self.train_sentences
+        return ("words", self.train_words) if self.train_words else None
+
+    def check(self) -> None:
+        check_limits(self, "data.")
+        if unknown := set(self.clean) - set(SPLITS):
+            raise InputError(f"data.clean has {unknown.pop()}: choose from {', '.join(SPLITS)}.")
+        if self.train_sentences and self.train_words:
+            raise InputError("Pass data.train_sentences or data.train_words, not both.")
+        if self.folds is None and self.fold is not None:
+            raise InputError("data.fold needs data.folds, the number of folds.")
+        if self.folds and self.fold not in range(self.folds):
+            raise InputError(
+                f"data.folds={self.folds} needs a data.fold from 0 to {self.folds - 1}. "
+                f"To run them all, pass -m 'data.fold=range({self.folds})', or make a table with `folds: {self.folds}`."
+            )
 
 
 class DataFile(NamedTuple):
@@ -63,10 +95,19 @@ def split_files(options: DataOptions, split: str, required: bool) -> list[DataFi
     named = getattr(options, split)
     if named is not None:
         return [file for source in named for file in source_files(source, split, options)]
-    if options.treebank is None:
-        return []
-    sources = options.treebank if isinstance(options.treebank, list) else [options.treebank]
-    return [file for source in sources for file in source_files(str(source), split, options, required)]
+    return [file for source in options.sources for file in source_files(source, split, options, required)]
+
+
+def pooled_files(options: DataOptions) -> list[DataFile]:
+    """Those of all splits, each once. A treebank may lack any split."""
+    files = []
+    own = [split for split in SPLITS if getattr(options, split) is None]
+    for source in options.sources:
+        found = [file for split in own for file in source_files(source, split, options, required=False)]
+        # A file, or NAME:split, stands for the training data.
+        files += found or (source_files(source, "train", options) if "train" in own else [])
+    files += [file for split in SPLITS if split not in own for file in split_files(options, split, required=True)]
+    return list({(file.path.resolve(), file.selector): file for file in files}.values())
 
 
 def source_files(source: str, split: str, options: DataOptions, required: bool = True) -> list[DataFile]:
@@ -97,6 +138,8 @@ def _files(source: str, split: str, options: DataOptions, required: bool) -> lis
             f"{folder} has no {chosen} file (such as xx-ud-{chosen}.conllu or {chosen}.conllu). It holds "
             f"{', '.join(path.name for path in everything) or 'no .conllu file'}. "
             f"To use other files, list them: data.{split}=[FILE,NAME:split]"
+            + ". To cross-validate on them, pass data.folds=10 data.fold=0"
+            * (chosen == "train" and any(map(_split_of, everything)))
         )
     if files and chosen == "train" and (unused := [path.name for path in everything if not _split_of(path)]):
         log.warning("Not read, since no split is in their names: %s in %s", ", ".join(unused), folder)

@@ -13,6 +13,7 @@ from ud_research.drawing.fonts import families_for
 from ud_research.errors import InputError
 from ud_research.files import replacing
 
+MARKERS = "osD^vP*X"  # for the lines of one panel
 _FORMATS = {"png": None, "svg": {"Date": None}, "pdf": {"CreationDate": None}}  # and their metadata
 _OWN_FONT = "DejaVu Sans"
 

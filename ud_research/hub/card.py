@@ -96,7 +96,8 @@ def _scores(metrics: dict[str, Any]) -> Iterator[str]:
 
 def _data(files: list[tuple[str, dict[str, Any]]], facts: Facts) -> Iterator[str]:
     def described(used: dict[str, Any]) -> str:
-        remarks = [key.replace("_", " ") for key in ("selected", "cleaned", "held_out") if key in used]
+        remarks = [key.replace("_", " ") for key in ("selected", "cleaned", "held_out", "sample") if key in used]
+        remarks += ["fold {fold} of {folds}".format(**used["fold"])] if "fold" in used else []
         return last_part(used["file"]) + f" ({', '.join(remarks)})" * bool(remarks)
 
     yield "## Data"

@@ -5,10 +5,10 @@ from itertools import product
 from statistics import mean, stdev
 
 from ud_research.errors import InputError
-from ud_research.evaluation.errors.mistakes import Mistakes
+from ud_research.evaluation.errors.mistakes import Mistakes, summed
 from ud_research.evaluation.metrics import METRICS
 from ud_research.evaluation.significance import LEVEL, compare, interval
-from ud_research.tables.plan import MEASURES, TablePlan, is_metric
+from ud_research.tables.plan import MEASURES, Row, TablePlan, is_metric
 from ud_research.tables.results import Key, Runs, commits, listed
 
 _SAMPLES = 5000
@@ -16,7 +16,7 @@ _SAMPLES = 5000
 
 @dataclass
 class Cell:
-    """A figure over seeds. `p_value` and `gain` are against the baseline row."""
+    """A figure over seeds and folds. `p_value` and `gain` are against the baseline row."""
 
     mean: float
     deviation: float | None
@@ -61,14 +61,19 @@ def table_lines(plan: TablePlan, table: list[Runs]) -> list[Line]:
 
 
 def _baseline(runs: Runs, table: list[Runs], tested: str) -> Runs | None:
-    baselines = (other for other in table if other.row.name == runs.plan.baseline and other.row is not runs.row)
+    baselines = (other for other in table if _is_baseline(runs.plan, other.row, runs.row))
     return next((other for other in baselines if runs.is_comparable(other, tested)), None)
 
 
+def _is_baseline(plan: TablePlan, other: Row, row: Row) -> bool:
+    """Of a baseline with several sizes, each is that of the rows of its size."""
+    is_its_size = plan.baseline == other.written and other.size == row.size and (not row.size or other.unit == row.unit)
+    return other is not row and (plan.baseline == other.name or is_its_size)
+
+
 def _score(runs: Runs, baseline: Runs | None, key: Key) -> Cell | None:
-    if not (values := _f1(runs, key)):
+    if not (cell := mean_score(runs, key)):
         return None
-    cell = _cell(values)
     if runs.plan.intervals:
         low, high = interval(runs.counts(key), _SAMPLES)
         cell.interval = 100 * low, 100 * high
@@ -76,6 +81,10 @@ def _score(runs: Runs, baseline: Runs | None, key: Key) -> Cell | None:
         comparison = compare(baseline.counts(key)[None], runs.counts(key)[None], _SAMPLES)[0]
         cell.p_value, cell.gain = comparison.p_value, 100 * comparison.difference
     return cell
+
+
+def mean_score(runs: Runs, key: Key) -> Cell | None:
+    return _cell(values) if (values := _f1(runs, key)) else None
 
 
 def _f1(runs: Runs, key: Key) -> list[float]:
@@ -89,26 +98,38 @@ def _cell(values: list[float]) -> Cell:
 
 
 def table_mistakes(plan: TablePlan, table: list[Runs]) -> dict[str, dict[str, Mistakes]]:
-    """By test set and row, for each row's first seed and condition."""
-    results = [(runs.name, runs.row.conditions[0], runs.results[0]) for runs in table]
+    """By test set and row, for each row's first seed and condition, and over the folds of a split."""
+    rows = [(runs.name, runs.row.conditions[0], runs.parts) for runs in table]
     return {
-        name: {f"{row} ({condition})": result["mistakes"][name][condition] for row, condition, result in results}
+        name: {
+            f"{row} ({condition})": summed([part["mistakes"][name][condition] for part in parts])
+            for row, condition, parts in rows
+        }
         for name in plan.errors
     }
 
 
+def _averaged(seeds: tuple[int, ...], folds: int, of: int) -> str:
+    text = listed("seed", list(seeds))
+    if of:
+        text = f"{f'{folds} of ' * (folds < of)}{of} folds with {text}"
+    return "mean ± standard deviation over " * (len(seeds) * folds > 1) + text
+
+
 def table_caption(plan: TablePlan, table: list[Runs]) -> str:
     parts = [plan.caption, "F1;" if plan.sets else f"F1 on the {plan.split} split;"]
-    seeds = sorted({tuple(runs.seeds) for runs in table}, key=lambda own: (-len(own), own))
-    described = ("mean ± standard deviation over " * (len(own) > 1) + listed("seed", list(own)) for own in seeds)
+    kinds_of_runs = {(tuple(runs.seeds), len(runs.folds), runs.row.fold_count or 0) for runs in table}
+    described = (_averaged(*own) for own in sorted(kinds_of_runs, key=lambda own: (-len(own[0]), own)))
     parts.append(", or else ".join(described) + ".")
     if len(table) > len(plan.rows):
-        parts.append("Seeds that ran with different options, data or code are shown apart.")
+        kinds = "Seeds and folds" if any(row.fold_count for row in plan.rows) else "Seeds"
+        parts.append(f"{kinds} that ran with different options, data or code are shown apart.")
     if plan.intervals:
         parts.append("In brackets, 95% intervals.")
     if plan.baseline:
-        parts.append(f"Bold is better and ↓ is worse than {plan.baseline} at p < {LEVEL}, by paired bootstrap.")
-        others = [runs for runs in table if runs.row.name != plan.baseline]
+        baseline = plan.baseline + " of the same size" * all(row.name != plan.baseline for row in plan.rows)
+        parts.append(f"Bold is better and ↓ is worse than {baseline} at p < {LEVEL}, by paired bootstrap.")
+        others = [runs for runs in table if any(_is_baseline(plan, row, runs.row) for row in plan.rows)]
         if untested := [own.name for own in others if not all(_baseline(own, table, name) for name in plan.tested)]:
             parts.append(f"Not tested where the data or the code is not the baseline's: {'; '.join(untested)}.")
     results = [result for runs in table for result in runs.results]

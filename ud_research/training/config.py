@@ -81,6 +81,7 @@ class RunConfig:
             hint = " To skip pretraining, pass pretrain.enabled=false." * str(error).startswith("pretrain")
             raise InputError(f"{error}{hint}") from None
         check_conditions(self.evaluate.conditions)
+        self.data.check()
         self.encoder.check()
         self._check_tasks()
         if self.pretrain.corpora and self.encoder.name and not self.encoder.continue_pretraining:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from ud_research.corpus.splits import Split, read_splits
+from ud_research.corpus.splits import Split, check_model_unseen, read_splits
 from ud_research.errors import InputError
 from ud_research.hub.card import write_card
 from ud_research.inference.pipeline import check_given
@@ -55,6 +55,8 @@ def train(config: RunConfig) -> Result:
 def read_inputs(config: RunConfig) -> tuple[dict[str, Split], Start, dict[str, Any]]:
     """The treebank, the first stage, and a record of the files that the two read."""
     splits = read_splits(config.data)
+    if earlier := config.init_from or config.encoder.name:
+        check_model_unseen(Path(earlier).expanduser(), {"test": splits["test"]}, config.data)
     if config.pretrain.lemmas:
         splits = {name: split.as_lemmas() for name, split in splits.items()}
     for split in splits.values():

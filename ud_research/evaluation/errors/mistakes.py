@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import compress
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -82,10 +82,29 @@ def count_mistakes(gold: Sequence[Sentence], system: Sequence[Sentence], selecto
             counts[0] += 1
             counts[1] += not head_is_right
             counts[2] += not head_is_right or "deprel" in verdict.wrong
-    return Mistakes(
-        distance={name: by_distance[name] for name in DISTANCES if name in by_distance},
-        relation=dict(sorted(by_relation.items(), key=lambda item: (-item[1][0], item[0]))),
+    mistakes = Mistakes(
+        distance=by_distance,
+        relation=by_relation,
         predicted=dict(Counter(word.relation for word in system_words if word.head is not None)),
         upos={label: dict(counts) for label, counts in tags.items()},
         deprel={label: dict(counts) for label, counts in relations.items()},
     )
+    return _in_order(mistakes)
+
+
+def summed(parts: Sequence[Mistakes]) -> Mistakes:
+    """Those of several sets of sentences, as one."""
+
+    def total(values: Sequence[Any]) -> Any:
+        if isinstance(values[0], dict):
+            keys = dict.fromkeys(key for own in values for key in own)
+            return {key: total([own[key] for own in values if key in own]) for key in keys}
+        return np.sum(values, axis=0).tolist()
+
+    return _in_order(total(parts))
+
+
+def _in_order(mistakes: Mistakes) -> Mistakes:
+    mistakes["distance"] = {name: mistakes["distance"][name] for name in DISTANCES if name in mistakes["distance"]}
+    mistakes["relation"] = dict(sorted(mistakes["relation"].items(), key=lambda item: (-item[1][0], item[0])))
+    return mistakes

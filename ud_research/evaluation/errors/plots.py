@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ud_research.drawing.plotting import Plot, plotting
+from ud_research.drawing.plotting import MARKERS, Plot, plotting
 from ud_research.evaluation.errors.mistakes import Mistakes
 
 Counts = Mapping[str, Mapping[str, Mistakes]]  # by test set, then by system
-_MARKERS = "osD^vP*X"
 _MOST_LABELS = 20  # in a confusion matrix
 _MORE_LABELS = 4  # columns for predicted labels that have no row
 
@@ -37,7 +36,7 @@ def distance_plot(counts: Counts) -> Plot:
             lines = []
             for number, own in enumerate(by_system.values()):
                 rates = np.array([100 * wrong / words for words, _, wrong in own["distance"].values()])
-                style = {"marker": _MARKERS[number % len(_MARKERS)], "color": f"C{number}"}
+                style = {"marker": MARKERS[number % len(MARKERS)], "color": f"C{number}"}
                 is_root = np.array([distance == "root" for distance in own["distance"]], np.bool_)
                 panel.plot(np.flatnonzero(is_root), rates[is_root], **style)
                 lines += panel.plot(np.flatnonzero(~is_root), rates[~is_root], **style)
