@@ -55,8 +55,9 @@ def test_the_tikz_compiles_with_its_words_in_reading_order(forms, command):
     assert f"script={'hebr' if forms == HEBREW else 'arab'};" in Path("a.tex").read_text(encoding="utf-8")
     subprocess.run(["lualatex", "-halt-on-error", "a.tex"], check=True, stdin=subprocess.DEVNULL)
     boxes = subprocess.check_output(["pdftotext", "-bbox", "a.pdf", "-"], encoding="utf-8")
-    left = {text: float(x) for x, text in re.findall(r'<word xMin="([\d.]+)".*?>(.*?)</word>', boxes)}
-    assert left["."] < left[forms[1][::-1]] < left[forms[0]]  # a box has its letters from the left
+    placed = sorted((float(x), text) for x, text in re.findall(r'<word xMin="([\d.]+)".*?>(.*?)</word>', boxes))
+    from_the_right = "".join(text for _, text in placed[::-1] if text in (forms[0], ".") or not text.isascii())
+    assert from_the_right == "".join(forms).replace("-2010", "")  # each of their letters has a box of its own
 
 
 def test_in_a_terminal_no_line_starts_with_a_right_to_left_word(forms, command):
