@@ -1,11 +1,38 @@
 """Edit scripts, which turn a form into its lemma and carry over to unseen forms."""
 
-from collections.abc import Callable
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-_CASINGS: dict[str, Callable[[str], str]] = {"lower": str.lower, "keep": str, "title": str.capitalize}
+Lowercase = tuple[tuple[str, str], ...]  # a treebank's own small letters for some capitals, such as ı for I
+
+
+def _recased(form: str, casing: str, lowercase: Lowercase) -> str:
+    if casing == "keep":
+        return form
+    kept = form[:1] if casing == "title" and lowercase else ""
+    rest = form[len(kept) :]
+    for capital, small in lowercase:
+        rest = rest.replace(capital, small)
+    return (kept + rest).capitalize() if casing == "title" else rest.lower()
+
+
+def own_lowercase(pairs: Iterable[tuple[str, str]]) -> Lowercase:
+    """From pairs of form and lemma: the capitals that mostly become another small letter than Unicode's."""
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for form, lemma in pairs:
+        if form[0].isupper() and lemma[0].islower() and lemma[0].upper() == unicodedata.normalize("NFD", form[0])[0]:
+            found[form[0]][lemma[0]] += 1
+    usual = {capital: counts.most_common(1)[0][0] for capital, counts in sorted(found.items())}
+    return tuple((capital, small) for capital, small in usual.items() if _is_other_case(capital, small))
+
+
+def _is_other_case(capital: str, small: str) -> bool:
+    """Not where the lemma has merely lost an accent."""
+    return small != capital.lower() and (small.upper() == capital or len(capital.lower()) > 1)
 
 
 class Edit(NamedTuple):
@@ -17,9 +44,9 @@ class Edit(NamedTuple):
     old_suffix: str
     new_suffix: str
 
-    def apply(self, form: str) -> str | None:
+    def apply(self, form: str, lowercase: Lowercase = ()) -> str | None:
         """The lemma, or None if the script does not fit this form."""
-        form = _CASINGS[self.casing](form)
+        form = _recased(form, self.casing, lowercase)
         start, end = len(self.old_prefix), len(form) - len(self.old_suffix)
         if start > end or not form.startswith(self.old_prefix) or not form.endswith(self.old_suffix):
             return None
@@ -27,11 +54,11 @@ class Edit(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 18)
-def edit_between(form: str, lemma: str) -> Edit:
+def edit_between(form: str, lemma: str, lowercase: Lowercase = ()) -> Edit:
     """The script that copies the most characters."""
     edits = []
-    for casing, change in _CASINGS.items():
-        text = change(form)
+    for casing in ("lower", "keep", "title"):
+        text = _recased(form, casing, lowercase)
         if text == lemma:
             return Edit(casing, "", "", "", "")
         i, j, size = SequenceMatcher(None, text, lemma, autojunk=False).find_longest_match()

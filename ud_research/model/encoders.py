@@ -26,9 +26,8 @@ _TRACEABLE = ("modernbert", "bert", "roberta")
 class EncoderOptions:
     kind: str = option("modernbert", one_of(*SHAPES, "hub"))  # one of SHAPES, pretrained here, or hub
     window: int = option(128, WINDOW)  # pieces read at once
-    lr: float | None = option(
-        None, POSITIVE
-    )  # learning rate in fine-tuning; by default finetune.lr, lowered for large encoders
+    # Learning rate in fine-tuning; by default finetune.lr, lowered for large encoders.
+    lr: float | None = option(None, POSITIVE)
     frozen: bool = False
     frozen_layers: int | None = option(None, NOT_NEGATIVE)  # or only the embeddings and this many of the lowest layers
     cache: bool = False  # frozen: compute its output once, and keep it on disk while training

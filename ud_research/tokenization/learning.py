@@ -22,9 +22,8 @@ Lines = Callable[[], Iterator[str]]
 @dataclass
 class TokenizerOptions:
     kind: str = "auto"  # char, byte, wordpiece, unigram, mecab, word; auto picks one from the data
-    vocab_size: int = option(
-        2000, POSITIVE
-    )  # wordpiece, mecab, unigram: pieces beyond the single characters; word: all
+    # For wordpiece, mecab, unigram: pieces beyond the single characters; word: all.
+    vocab_size: int = option(2000, POSITIVE)
     book_size: int = 8000  # the vocab_size of recipe=book for this language
     max_piece_length: int = option(4, POSITIVE)  # unigram
     segmented: bool = False  # unigram: learn from the treebank's words rather than from running text

@@ -27,12 +27,10 @@ class TrainerOptions:
     precision: str = "auto"  # 32, bf16, or auto: bf16 on a GPU that has it
     accumulate: int = option(1, POSITIVE)  # each process takes its share of a batch in this many parts
     compile: bool = False  # torch.compile the encoder
-    workers: int | None = option(
-        None, NOT_NEGATIVE, affects_result=False
-    )  # data-loading processes for each device; by default 4 on a GPU, 0 on a CPU
-    threads: int | None = option(
-        None, POSITIVE, affects_result=False
-    )  # of each process; by default the cores are shared out
+    # Data-loading processes for each device; by default 4 on a GPU, 0 on a CPU.
+    workers: int | None = option(None, NOT_NEGATIVE, affects_result=False)
+    # Threads of each process; by default the cores are shared out.
+    threads: int | None = option(None, POSITIVE, affects_result=False)
     checkpoint_every: int = option(200, POSITIVE, affects_result=False)  # steps
     node_rank: int | None = option(None, affects_result=False)  # SLURM supplies this and master_addr
     master_addr: str | None = option(None, affects_result=False)
