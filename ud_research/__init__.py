@@ -55,16 +55,18 @@ def load(
     words: Collection[str] = (),
     confidence: bool = False,
     markup: str | None = None,
+    style: str | None = None,
 ) -> "Parser":
     """Open a run folder, its `model/` folder, or `USER/REPO[@REVISION]` on the Hugging Face hub.
 
     `device` is a torch device, such as `cuda`. Each of `words` is always a word of its own. With
     `confidence`, each word gets the probabilities of its UPOS, head and relation. `markup` is `tags`,
     `kanripo` or a regular expression: what it matches in plain text is not read, and comes back in MISC.
+    For a model of several treebanks, `style` is the one to annotate like: by default the first of its `styles`.
     """
     from ud_research.loading import load_parser
 
-    return load_parser(path, device, threads, words, confidence, markup)
+    return load_parser(path, device, threads, words, confidence, markup, style)
 
 
 def load_spacy(
@@ -74,6 +76,7 @@ def load_spacy(
     device: str = "cpu",
     threads: int | None = None,
     words: Collection[str] = (),
+    style: str | None = None,
 ) -> "Language":
     """A spaCy pipeline whose tokens, sentences, lemmas, tags, morphology and arcs are the model's.
 
@@ -85,7 +88,8 @@ def load_spacy(
         from ud_research.spacy_pipeline import load_pipeline
 
     listed = words if isinstance(words, str) else sorted(words)  # a string is refused there, not spelt out
-    return load_pipeline(model, lang, {"input": input, "device": device, "threads": threads, "words": listed})
+    options = {"input": input, "device": device, "threads": threads, "words": listed, "style": style}
+    return load_pipeline(model, lang, options)
 
 
 def fill_mask(encoder: Path | str, text: str, top: int = 5) -> list[list[tuple[str, float]]]:

@@ -32,11 +32,12 @@ def load_parser(
     words: Collection[str] = (),
     confidence: bool = False,
     markup: str | None = None,
+    style: str | None = None,
 ) -> Parser:
     folder = find_model(model)
     files = "" if is_hub_name(model) else _stamp(folder)
-    parser = _open(folder, device, threads, words, confidence, markup)
-    parser.reopening = files, pinned(model, folder), device, threads, tuple(sorted(words)), confidence, markup
+    parser = _open(folder, device, threads, words, confidence, markup, style)
+    parser.reopening = files, pinned(model, folder), device, threads, tuple(sorted(words)), confidence, markup, style
     return parser
 
 
@@ -54,7 +55,13 @@ def _stamp(folder: Path) -> str:
 
 
 def _open(
-    folder: Path, device: str, threads: int | None, words: Collection[str], confidence: bool, markup: str | None
+    folder: Path,
+    device: str,
+    threads: int | None,
+    words: Collection[str],
+    confidence: bool,
+    markup: str | None,
+    style: str | None,
 ) -> SavedParser:
     if threads:  # or the tokenizer would start a thread for every core
         os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -69,6 +76,7 @@ def _open(
             words,
             confidence,
             markup,
+            style,
         )
     import torch
 
@@ -80,5 +88,5 @@ def _open(
         torch.set_num_threads(threads)
     network, featurizer = read_model(folder)
     return SavedParser(
-        featurizer.on(device), network.tasks.values(), network.to(device).score, 1, words, confidence, markup
+        featurizer.on(device), network.tasks.values(), network.to(device).score, 1, words, confidence, markup, style
     )

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = ["LEMMA", "TAG", "DEP", "MORPH", "POS", "HEAD", "SENT_START"]
 _WORDS = "ud_words"
-_OPTIONS: dict[str, Any] = {"input": "text", "device": "cpu", "threads": None, "words": []}
+_OPTIONS: dict[str, Any] = {"input": "text", "device": "cpu", "threads": None, "words": [], "style": None}
 Token.set_extension(_WORDS, default=None, force=True)
 
 
@@ -52,13 +52,20 @@ def whitespace_tokenizer() -> Any:
     retokenizes=True,
 )
 def create_component(
-    nlp: Language, name: str, model: str, input: str, device: str, threads: int | None, words: list[str]
+    nlp: Language,
+    name: str,
+    model: str,
+    input: str,
+    device: str,
+    threads: int | None,
+    words: list[str],
+    style: str | None,
 ) -> "Component":
     from ud_research.loading import load_parser
 
     if input not in ("text", "sentences", "tokens"):
         raise InputError(f"A spaCy pipeline cannot take the input kind {input!r}: choose text, sentences or tokens.")
-    return Component(load_parser(model, device, threads, words), input)
+    return Component(load_parser(model, device, threads, words, style=style), input)
 
 
 class Component:

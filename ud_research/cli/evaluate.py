@@ -19,7 +19,7 @@ from ud_research.evaluation.scoring import label_map
 from ud_research.files import read_json, write_json
 from ud_research.hub.names import find_model
 from ud_research.hub.provenance import run_of
-from ud_research.inference.conditions import check_conditions, predict_split
+from ud_research.inference.conditions import check_conditions, predict_parts
 from ud_research.loading import load_parser
 
 
@@ -31,6 +31,7 @@ class EvaluateConfig:
     sets: list[str] = field(default_factory=list)  # in place of splits: sources that are each scored apart
     relabel: list[str] = field(default_factory=list)  # OLD=NEW: relations to rename in gold and predictions alike
     conditions: list[str] = field(default_factory=lambda: ["raw", "gold"])  # gold+tags is the third
+    style: str | None = None  # of a model of several treebanks; by default each file's own, or else the first
     output_dir: str | None = None  # a new folder for metrics.json and predictions/
     device: str = "cpu"
     threads: int | None = None
@@ -60,18 +61,17 @@ def task(composed: DictConfig) -> None:
     if not all(split.files for split in splits.values()):
         raise InputError("Name the data to score: data.treebank=NAME_OR_FOLDER, data.test=[FILE] or sets=[A,B]")
     check_model_unseen(model, splits, config.data)
-    parser = load_parser(config.model, config.device, config.threads)
+    parser = load_parser(config.model, config.device, config.threads, style=config.style)
     predictions = output and output / "predictions"
     metrics = {
-        name: score_split(
-            name, split, predict_split(parser, split, config.conditions), predictions, relabel, parser.misc_columns
-        )
+        part: score_split(part, gold, predicted, predictions, relabel, parser.misc_columns)
         for name, split in splits.items()
+        for part, (gold, predicted) in predict_parts(parser, name, split, config.conditions).items()
     }
     if output:
         write_json(output / "data.json", {name: split.records for name, split in splits.items()})
         write_json(output / "metrics.json", metrics)
-    print((sets_report if config.sets else conditions_report)(metrics))
+    print((sets_report if config.sets or len(metrics) > len(splits) else conditions_report)(metrics))
 
 
 def _given_splits(config: EvaluateConfig) -> dict[str, Split]:

@@ -63,6 +63,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--markup", metavar="KIND", help="tags, kanripo or a regular expression: not read, and kept in MISC"
     )
+    command.add_argument("--style", metavar="TREEBANK", help="for a model of several treebanks; by default the first")
     command.add_argument("--source", action="store_true", help="add each sentence's file and line as a comment")
     command.add_argument("--threads", type=positive, metavar="N", help="by default up to 4")
     add_shared(command, "output", "device", "encoding")
@@ -89,7 +90,13 @@ def main(arguments: Namespace) -> None:
     with open_output(arguments.output, filter(None, [*files, arguments.words])) as output:
         listed = read_entries(arguments.words) if arguments.words else []
         parser = load_parser(
-            arguments.model, arguments.device, arguments.threads, listed, arguments.confidence, arguments.markup
+            arguments.model,
+            arguments.device,
+            arguments.threads,
+            listed,
+            arguments.confidence,
+            arguments.markup,
+            arguments.style,
         )
         gc.freeze()  # or every collection would search the model's vocabulary and all modules again
         sentences = _with_progress(_parse_files(parser, files, arguments, keep), output)

@@ -12,8 +12,9 @@ from omegaconf import DictConfig, OmegaConf
 from ud_research.cli.composing import compose, config_errors, run_hydra
 from ud_research.cli.idle_options import warn_of_idle_options
 from ud_research.cli.run_options import run_config, store_schemas, upgraded
+from ud_research.corpus.treebanks import SPLITS
 from ud_research.errors import failure_cause
-from ud_research.evaluation.report import conditions_report
+from ud_research.evaluation.report import conditions_report, sets_report
 from ud_research.training.config import RunConfig
 from ud_research.training.run import train
 from ud_research.training.run_folder import check_same_options, job_folder, new_folder, saved_run_options
@@ -79,6 +80,6 @@ def task(composed: DictConfig) -> float | None:
 def _train_and_print(config: RunConfig) -> float | None:
     result = train(config)
     if result.metrics:
-        print(conditions_report(result.metrics))
+        print((conditions_report if set(result.metrics) <= set(SPLITS) else sets_report)(result.metrics))
     print(f"Saved in {result.folder}", flush=True)
     return result.best_dev

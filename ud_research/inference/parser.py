@@ -23,6 +23,7 @@ from ud_research.inference.forms import ODD_SPACE
 from ud_research.inference.passages import BLOCK, Passage, read_passages
 from ud_research.inference.pipeline import Pipeline, check_given
 from ud_research.inference.source_markup import MarkedText, markup_pattern
+from ud_research.inference.styles import styled
 from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.words import given_words
@@ -51,12 +52,21 @@ class Parser:
         words: Collection[str] = (),
         confidence: bool = False,
         markup: str | None = None,
+        style: str | None = None,
     ) -> None:
-        self._markup = markup_pattern(markup) if markup else None
+        tasks, self._markup = list(tasks), markup_pattern(markup) if markup else None
+        # The treebanks of a model that has several, with their files' codes, and the one that was asked for.
+        self.styles, self.style = featurizer.vocabulary.style_codes, style
+        self._again = partial(Parser, featurizer, tasks, scorer, threads, words, confidence, markup)
+        featurizer, tasks, scorer = styled(featurizer, tasks, scorer, style)
         self._featurizer, self._threads = featurizer, threads
         self._pipeline = Pipeline(featurizer, tasks, scorer, words, confidence)
         # The keys of MISC that the model predicts, such as `misc:NER`.
         self.misc_columns = [name for task in self._pipeline.tasks for name in task.writes if name.startswith(MISC)]
+
+    def in_style(self, style: str) -> "Parser":
+        """Another parser on the same network."""
+        return self._again(style=style)
 
     def __call__(self, text: Given, input: str = "text", keep: Collection[str] = ()) -> Document:
         (document,) = self.pipe([text], input, keep)

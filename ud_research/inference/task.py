@@ -1,12 +1,14 @@
 """What a method is to the core: something that learns from annotated text and predicts into a `Doc`."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+
 from ud_research.corpus.sentence import Word
-from ud_research.inference.doc import Doc
+from ud_research.inference.doc import Doc, Vectors
 from ud_research.inputs.gold import Gold, GoldBatches
 
 SEGMENTS = frozenset({"words", "sentences"})  # what a task can write besides columns
@@ -27,6 +29,7 @@ class Task:
 
     def __post_init__(self) -> None:
         self.learnt: dict[str, Any] = {}  # JSON values from the training data, saved with the model
+        self.style: dict[str, Any] = {}  # those from `learn_style`, for the style in which it predicts
 
     @property
     def reads(self) -> Sequence[str]:
@@ -40,6 +43,13 @@ class Task:
 
     def learn(self, data: GoldBatches) -> None:
         """Extend `learnt`. In continued training it is not empty, and lists may only grow at their end."""
+
+    def learn_style(self, data: GoldBatches, known: Mapping[str, Any]) -> dict[str, Any]:
+        """JSON values that hold for one of several treebanks, such as the `labels` that it uses.
+
+        In continued training they extend `known`, which is the last result or else the model's `learnt`.
+        """
+        return {}
 
     def targets(self, gold: Gold) -> Any:
         """The arrays, in any tuples, lists and dicts, that its `TaskModule` gets as tensors for a batch."""
@@ -66,6 +76,20 @@ class Task:
 
     def add_labels(self, labels: Iterable[Hashable]) -> None:
         self.learnt["labels"] = list(dict.fromkeys([*self.learnt.get("labels", ()), *labels]))
+
+    def in_style(self, name: str) -> "Task":
+        task = replace(self).knowing(self.learnt)
+        task.style = self.learnt.get("styles", {}).get(name, {})
+        return task
+
+    def within_style(self, scores: Vectors) -> Vectors:
+        """`[..., label]`, in which no label that the style lacks can win. A style without any borrows them all."""
+        return scores + self._penalties if self.style.get("labels") else scores
+
+    @cached_property
+    def _penalties(self) -> Vectors:
+        own = set(self.style["labels"])
+        return np.array([0 if label in own else -1e4 for label in self.labels], np.float32)
 
     def modules(self) -> list[str]:
         """The names of the Python modules that hold it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from ud_research.decoding.expansions import Expansion
 from ud_research.inputs.conventions import Conventions
@@ -10,6 +10,14 @@ from ud_research.inputs.features import FeatureTable
 
 ROOT = "root"
 MAX_EXPANSIONS = 500
+
+
+class Style(NamedTuple):
+    """One of several treebanks in a model."""
+
+    number: int  # its row in the treebank embedding
+    codes: list[str]  # that start the names of its files
+    vocabulary: "Vocabulary"  # from it alone, without characters and features
 
 
 @dataclass
@@ -25,6 +33,11 @@ class Vocabulary:
     word_features: FeatureTable = field(default_factory=FeatureTable)
     root: str = ROOT  # the treebank's relation for HEAD 0, which is written wherever a task says ROOT
     conventions: Conventions | None = None  # a model of format 1 has none, and so no constraints on its boundaries
+    styles: dict[str, Style] = field(default_factory=dict)  # the default first; none in a model of one treebank
+
+    @property
+    def style_codes(self) -> dict[str, list[str]]:
+        return {name: style.codes for name, style in self.styles.items()}
 
     def add_expansions(self, rules: Sequence[Expansion]) -> list[int]:
         """Their numbers."""
@@ -34,6 +47,9 @@ class Vocabulary:
     def to_json(self) -> dict[str, Any]:
         saved = vars(self) | {"word_features": self.word_features.hashes}
         saved["conventions"] = self.conventions and asdict(self.conventions)
+        saved["styles"] = {name: [number, codes, own.to_json()] for name, (number, codes, own) in self.styles.items()}
+        if not self.styles:
+            del saved["styles"]
         return {"folds": saved.pop("character_map"), **saved}
 
     @classmethod
@@ -43,4 +59,6 @@ class Vocabulary:
         vocabulary.expansions = [Expansion(*expansion) for expansion in saved["expansions"]]
         vocabulary.word_features = FeatureTable(saved["word_features"])
         vocabulary.conventions = saved.get("conventions") and Conventions(**saved["conventions"])
+        styles = saved.get("styles", {}).items()
+        vocabulary.styles = {name: Style(number, codes, cls.from_json(own)) for name, (number, codes, own) in styles}
         return vocabulary

@@ -56,6 +56,8 @@ def _examples(network: Network, size: int, piece_window: int) -> dict[str, tuple
             "encoder": (ids, (torch.arange(length) < lengths[:, None]).long()),
             "words": (first, last, features, torch.randint(HINT_VALUES, (size, length, 3)), lengths),
         }
+        if "style" in network.parts:
+            examples["style"] = first, torch.randint(len(network.parts["style"].weight), (1,))
         for module in network.task_modules.values():
             examples |= module.examples(size)
     return examples

@@ -38,6 +38,19 @@ class FeatureSum(nn.Module):
         return total.unflatten(0, features.shape[:-1]) * self.scale
 
 
+class TreebankEmbedding(nn.Module):
+    """A scale and a shift of the piece vectors for each style. A new style starts by changing nothing."""
+
+    def __init__(self, styles: int, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(styles, 2 * width))
+
+    def forward(self, pieces: Tensor, style: Tensor) -> Tensor:
+        """`[..., width]`, in the style whose number is given as `[1]`."""
+        scale, shift = functional.embedding(style, self.weight).chunk(2, -1)
+        return pieces * (1 + scale) + shift
+
+
 def label_loss(scores: Tensor, labels: Tensor, smoothing: float = 0.0) -> Tensor:
     """Cross-entropy summed over `[item, label]`. Missing labels add nothing."""
     return functional.cross_entropy(

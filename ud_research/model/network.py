@@ -14,7 +14,7 @@ from ud_research.inference.task import Task, finds_words
 from ud_research.inputs.featurizer import Array, PieceInputs, WordInputs
 from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.model.encoders import Encoder
-from ud_research.model.layers import stitch_tensors
+from ud_research.model.layers import TreebankEmbedding, stitch_tensors
 from ud_research.model.task_module import Backbone, Hidden, TaskModule
 from ud_research.model.word_layer import WordLayer, WordOptions
 
@@ -23,6 +23,7 @@ class Batch(NamedTuple):
     pieces: PieceInputs | Array  # or their states, from a frozen encoder
     words: WordInputs
     targets: dict[str, Any]  # by the task's name
+    style: Array = None  # [1]: its number, in a model of several treebanks
 
 
 class Network(nn.Module):
@@ -41,7 +42,10 @@ class Network(nn.Module):
         modules = self.task_modules.values()
         early, late = ([m.parts for m in modules if finds_words(m.task) == is_early] for is_early in (True, False))
         self.parts: Any = nn.ModuleDict()
-        for parts in ({"encoder": encoder}, *early, {"words": words}, *late):
+        style: dict[str, Any] = (
+            {"style": TreebankEmbedding(len(vocabulary.styles), encoder.width)} if vocabulary.styles else {}
+        )
+        for parts in ({"encoder": encoder}, style, *early, {"words": words}, *late):
             if taken := [name for name in parts if name in self.parts]:
                 raise InputError(f"Two tasks have a part of the network called {taken[0]}. Leave one of them out.")
             self.parts.update(parts)
@@ -57,15 +61,19 @@ class Network(nn.Module):
             weights[name][tuple(map(slice, old.shape))] = old
 
     def hidden(self, batch: Batch) -> Hidden:
+        def styled(pieces: Tensor) -> Tensor:
+            return pieces if batch.style is None else self.parts["style"](pieces, batch.style)
+
         if isinstance(batch.pieces, Tensor):
             pieces = self.encoder.mixed(batch.pieces)
         else:
             pieces = stitch_tensors([self.encoder(*group) for group in batch.pieces.groups], batch.pieces.keep)
+        pieces = styled(pieces)
         outputs = [
             self.parts["words"](functional.embedding(first, pieces), functional.embedding(last, pieces), *rest)
             for first, last, *rest in batch.words.groups
         ]
-        return Hidden(pieces, stitch_tensors(outputs, batch.words.keep), self.encoder)
+        return Hidden(pieces, stitch_tensors(outputs, batch.words.keep), lambda *x: styled(self.encoder(*x)))
 
     def forward(self, batch: Batch) -> dict[str, dict[str, Tensor]]:
         """Each task's losses, summed over the batch."""

@@ -1,5 +1,6 @@
 """The torch side of a task."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -8,7 +9,6 @@ from torch import Tensor, nn
 
 from ud_research.inference.task import Task
 from ud_research.inputs.vocabulary import Vocabulary
-from ud_research.model.encoders import Encoder
 
 T = TypeVar("T", bound=Task)
 
@@ -28,7 +28,7 @@ class Hidden(NamedTuple):
 
     pieces: Tensor  # [piece, width]
     words: Tensor  # [word, width]
-    encoder: Encoder  # for a task that makes further passes
+    encoder: Callable[[Tensor, Tensor], Tensor]  # of ids and mask, for a task that makes further passes
 
 
 class TaskModule(Generic[T]):

@@ -1,18 +1,21 @@
 """Training all tasks together, validated on raw dev text."""
 
+from statistics import fmean
 from typing import NamedTuple
 
 from torch import Tensor, nn
 
 from ud_research.corpus.splits import Split
+from ud_research.corpus.styles import by_style
 from ud_research.evaluation.metrics import evaluate, unannotated_metrics
 from ud_research.inference.conditions import predict
 from ud_research.inference.parser import Parser
 from ud_research.model.encoders import EncoderOptions, fine_tuning_lr
 from ud_research.model.network import Batch, Network
-from ud_research.training.data.finetuning_data import FinetuneOptions, FinetuningSteps
+from ud_research.training.data.finetuning_data import FinetuneOptions
 from ud_research.training.engine import ranks
 from ud_research.training.engine.objective import Objective, Validation
+from ud_research.training.engine.steps import Steps
 
 _RAW = "dev/raw/"
 _CHOOSE_BY = ("LAS", "UAS", "UPOS", "Words")  # the first that the data has
@@ -32,7 +35,7 @@ class FinetuningSetup(NamedTuple):
     """What a fine-tuning objective is made from. It trains `network`, which is then saved."""
 
     network: Network
-    steps: FinetuningSteps
+    steps: Steps  # of `Batch`es
     parser: Parser  # on that network
     dev: Split
     options: FinetuneOptions
@@ -60,10 +63,20 @@ class JointTraining(Objective):
         return [(list(body.parameters()), lr), ([p for p in self.parameters() if p not in own], self.lr)]
 
     def validate(self) -> Validation:
-        scores = raw_scores(self.setup.parser, self.setup.dev)
+        """With several treebanks, each has its own scores, and their unweighted means choose the weights."""
+        parser, dev = self.setup.parser, self.setup.dev
+        parts = by_style(dev, parser.styles) if parser.styles else {}
+        each = {style: raw_scores(parser.in_style(style), part) for style, part in parts.items()}
+        found = list(each.values()) or [raw_scores(parser, dev)]
+        scores = {name: fmean(own[name] for own in found if name in own) for some in found for name in some}
         chosen_by = next(metric for metric in _CHOOSE_BY if metric in scores)
-        return Validation({_RAW + name: score for name, score in scores.items()}, _RAW + chosen_by)
+        apart = {f"dev-{style}/raw/{name}": score for style, own in each.items() for name, score in own.items()}
+        return Validation({_RAW + name: score for name, score in scores.items()} | apart, _RAW + chosen_by)
 
     def describe(self, scores: dict[str, float]) -> str:
-        shown = (name for name in (*_SHOWN, *self.setup.parser.misc_columns) if _RAW + name in scores)
-        return "raw dev " + ", ".join(f"{name} {scores[_RAW + name]:.2f}" for name in shown)
+        parser, lines = self.setup.parser, []
+        for part in ("dev", *(f"dev-{style}" for style in parser.styles)):
+            found = {name: scores.get(f"{part}/raw/{name}") for name in (*_SHOWN, *parser.misc_columns)}
+            if shown := [f"{name} {score:.2f}" for name, score in found.items() if score is not None]:
+                lines.append(f"raw {part} {', '.join(shown)}")
+        return "\n  ".join(lines)

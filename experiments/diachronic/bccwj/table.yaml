@@ -1,5 +1,5 @@
 # The paper's own corpora and encoders. This has never been run: see ../README.md for what it needs.
-overrides: [+experiment=mini, "data.train=[UD_Japanese-BCCWJ,UD_Japanese-GSD]", "data.dev=[UD_Japanese-BCCWJ]"]
+overrides: [+experiment=mini, "data.train=[UD_Japanese-BCCWJ,UD_Japanese-GSD]", "data.dev=[UD_Japanese-BCCWJ]", finetune.styles=false]
 sets:
   BCCWJ: UD_Japanese-BCCWJ
   GSD: UD_Japanese-GSD

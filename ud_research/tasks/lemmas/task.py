@@ -1,7 +1,8 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +52,17 @@ class Lemmas(Task):
         self.learnt["labels"] = [Edit(*edit) for edit in self.learnt.get("labels", ())]
         self.add_labels([_COPY, *useful[:_MAX_EDITS]] if lemmas else [])
 
+    def learn_style(self, data: GoldBatches, known: Mapping[str, Any]) -> dict[str, Any]:
+        own = replace(self).knowing({"lexicon": deepcopy(known.get("lexicon", {}))})
+        own.learn(data)
+        return {"lexicon": own.learnt["lexicon"]}
+
+    @cached_property
+    def lexicon(self) -> dict[str, dict[str, str]]:
+        """The style's own entries, and other treebanks' for the forms that it lacks."""
+        own, shared = self.style.get("lexicon"), self.learnt["lexicon"]
+        return {tag: forms | own.get(tag, {}) for tag, forms in shared.items()} if own else shared
+
     @cached_property
     def _lowercase(self) -> Lowercase:
         return tuple((capital, small) for capital, small in self.learnt.get("lowercase", ()))
@@ -77,7 +89,7 @@ class Lemmas(Task):
 
     def predict(self, doc: Doc) -> None:
         """From the lexicon if it has the form with that tag, or else a guess."""
-        lexicon, empty = self.learnt["lexicon"], dict[str, str]()
+        lexicon, empty = self.lexicon, dict[str, str]()
         lemmas = [lexicon.get(tag, empty).get(form, "") for form, tag in zip(doc.words.forms, doc["upos"], strict=True)]
         if unseen := [index for index, lemma in enumerate(lemmas) if not lemma]:
             scores = doc.score("lemma", doc.vectors[unseen])
@@ -93,7 +105,7 @@ class Lemmas(Task):
         if not form.isalpha() and ADDRESS.fullmatch(form):
             return self.edits[0].apply(form) or form
         if tag not in self._known:
-            self._known[tag] = KnownLemmas(self.learnt["lexicon"].get(tag, {}) if self.known_bonus else {})
+            self._known[tag] = KnownLemmas(self.lexicon.get(tag, {}) if self.known_bonus else {})
         known = self._known[tag]
         while not (
             found := [

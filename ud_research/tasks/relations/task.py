@@ -33,12 +33,15 @@ class RelationLabeller(Task):
         others = sorted({word.deprel for gold in data for word in gold.annotated if word.head != 0} - {ROOT, "_"})
         self.add_labels([ROOT, *(others or ["dep"])] if has_heads else [])
 
+    def learn_style(self, data: GoldBatches, known: Mapping[str, Any]) -> dict[str, Any]:
+        return {"labels": sorted({*known.get("labels", ()), *data.values("deprel")})}
+
     def relation_targets(self, gold: Gold) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         return gold.head_rows, np.where(gold.heads > 0, gold.numbered("deprel", self.numbers), IGNORE)
 
     def write_relations(self, doc: Doc, vectors: Vectors) -> None:
         heads, labels = np.array(doc["head"]), self.labels
-        scores = doc.score("deprel", vectors, head_rows(heads, doc.sentence_offsets))[:, 1:]
+        scores = self.within_style(doc.score("deprel", vectors, head_rows(heads, doc.sentence_offsets)))[:, 1:]
         best = scores.argmax(axis=1)
         relations = [labels[number] for number in np.where(heads > 0, 1 + best, 0).tolist()]
         doc.write("deprel", relations, lambda: np.where(heads > 0, probability_of(scores, best), 1.0))

@@ -42,11 +42,15 @@ class Tags(Task):
         if not self.labels and self.column not in _STANDARD:
             raise InputError(f"No word of the training data has {self.column.removeprefix(MISC)}= in its MISC column.")
 
+    def learn_style(self, data: GoldBatches, known: Mapping[str, Any]) -> dict[str, Any]:
+        found = {*known.get("labels", ()), *data.values(self.column)}
+        return {"labels": sorted(found | {"_"} if found and is_optional(self.column) else found)}
+
     def targets(self, gold: Gold) -> Any:
         return gold.numbered(self.column, self.numbers)
 
     def predict(self, doc: Doc) -> None:
-        scores, labels = doc.score(self.part, doc.vectors), self.labels
+        scores, labels = self.within_style(doc.score(self.part, doc.vectors)), self.labels
         best = scores.argmax(axis=1)
         doc.write(self.column, [labels[number] for number in best.tolist()], lambda: probability_of(scores, best))
 

@@ -36,6 +36,7 @@ class FinetuneOptions(PassageSchedule):
     known_sentences: float = option(0.4, PROBABILITY)  # share of passages whose sentence boundaries the model is told
     known_tags: float = option(0.1, PROBABILITY)  # the same for tags and lemmas
     checks: int = option(4, POSITIVE)  # validations on raw dev text; the best weights are kept
+    styles: bool = True  # keep several treebanks' ways of annotating apart; false reads them all as one
     loss_weights: dict[str, float] = option({}, NOT_NEGATIVE)  # by task; 1 for those not named
     augmentations: dict[str, Any] = option({})  # by `_target_`, applied in this order; null leaves one out
     # conf/train.yaml passes these two on to the two above.

@@ -1,6 +1,7 @@
 """A frozen encoder's output for the training text, computed once so that epochs are cheap."""
 
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,12 @@ class FrozenVectors:
                     file.write(stitch([x.half().cpu().numpy() for x in states], inputs.keep).tobytes())
 
         ranks.on_first(lambda: None if path.is_file() else write())
+
+    def starting_at(self, sentence: int) -> "FrozenVectors":
+        """The same, with the sentences numbered from that one."""
+        later = copy(self)
+        later._sentence_starts = self._sentence_starts[sentence:]
+        return later
 
     def __call__(self, text: Text, words: Words, sentences: Sequence[int]) -> NDArray[np.float32]:
         """`[piece, width]` for passages that hold these sentences of the training data."""

@@ -5,7 +5,7 @@ from typing import Any
 from ud_research.corpus.reading import read_file
 from ud_research.evaluation.predictions import prediction_file, score_split
 from ud_research.files import folder_hash, read_json, value_hash, write_json
-from ud_research.inference.conditions import predict_split
+from ud_research.inference.conditions import predict_parts
 from ud_research.loading import load_parser
 from ud_research.options import flattened
 from ud_research.training.engine import ranks
@@ -34,16 +34,21 @@ def _asked_scores(run: Run) -> dict[str, Any]:
     stored: dict[str, Any] = read_json(folder.metrics) if folder.metrics.is_file() else {}
     key = value_hash([folder_hash(folder.model), folder.code])
     metrics = stored if folder.record.get("scored") == key else {}
-    wanted = {name: dict.fromkeys([*stored.get(name, ()), *asked.get(name, ())]) for name in stored | asked}
+    wanted = {
+        name: dict.fromkeys([*stored.get(name, ()), *asked.get(name, ())])
+        for name in stored | asked
+        if name in run.splits
+    }
     if missing := {n: todo for n in wanted if (todo := [c for c in wanted[n] if c not in metrics.get(n, ())])}:
         parser = load_parser(folder.model, str(run.config.trainer.device), run.config.trainer.threads)
         for name, conditions in missing.items():
-            predicted = predict_split(parser, run.splits[name], conditions)
-            scores = score_split(name, run.splits[name], predicted, folder.predictions, misc=parser.misc_columns)
-            metrics[name] = metrics.get(name, {}) | scores
+            for part, (gold, predicted) in predict_parts(parser, name, run.splits[name], conditions).items():
+                scores = score_split(part, gold, predicted, folder.predictions, misc=parser.misc_columns)
+                metrics[part] = metrics.get(part, {}) | scores
         folder.note("words_per_second", words_per_second(parser, run.splits["dev"]))
         write_json(folder.metrics, metrics)
         folder.note("scored", key)
         if (sample := prediction_file(folder.predictions, "dev", "raw")).is_file() and run.config.logger.wandb:
             run.tracker.show_trees(read_file(sample))
-    return {name: {condition: metrics[name][condition] for condition in options.conditions} for name in asked}
+    parts = [part for name in asked for part in metrics if part.partition("-")[0] == name]
+    return {part: {condition: metrics[part][condition] for condition in options.conditions} for part in parts}

@@ -6,12 +6,14 @@ from copy import deepcopy
 
 import torch
 
+from ud_research.corpus.styles import by_style
 from ud_research.inference.parser import Parser
 from ud_research.model.encoders import EncoderOptions
 from ud_research.model.network import Network
 from ud_research.model.storage import write_model
 from ud_research.training.data.finetuning_data import FinetuningSteps
 from ud_research.training.data.frozen_vectors import FrozenVectors
+from ud_research.training.data.styles import StyledSteps
 from ud_research.training.engine import ranks
 from ud_research.training.finetuning import FinetuningSetup
 from ud_research.training.stages.stage import Run, Stage
@@ -44,7 +46,10 @@ class Finetune(Stage):
         _freeze(network, config.encoder)
         if trainer.compile:
             network.encoder.compile(dynamic=True)
-        steps = FinetuningSteps(run.data, featurizer, tasks, options, config.seed, trainer, frozen)
+        shared = featurizer, tasks, options, config.seed, trainer, frozen
+        steps = StyledSteps(run.treebanks, *shared) if run.styles else FinetuningSteps(run.data, *shared)
+        if run.styles:
+            _report_styles(run)
         parser = Parser(on_device, tasks.values(), network.score)
         known = run.start.tasks
         is_trained = all(name in known and known[name].has_data for name in network.task_modules)
@@ -64,6 +69,13 @@ class Finetune(Stage):
         for file in () if ranks.rank() else vectors.parent.glob("frozen-vectors*"):
             file.unlink()
         run.tracker.save_model(folder.model)
+
+
+def _report_styles(run: Run) -> None:
+    validated = by_style(run.splits["dev"], run.styles)
+    for name, part in by_style(run.splits["train"], run.styles).items():
+        remark = "" if name in validated else " It has no dev data: data.dev=[] holds some out of every file."
+        log.info("The style %s is learnt from %s.%s", name, ", ".join(used["file"] for used in part.records), remark)
 
 
 def _freeze(network: Network, options: EncoderOptions) -> None:

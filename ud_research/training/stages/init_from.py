@@ -57,6 +57,9 @@ class InitFrom(Start):
         old.encoder.add_pieces(self._featurizer.tokenizer, featurizer.tokenizer.size)
         network = Network(old.encoder, old.options, tasks, featurizer.vocabulary, self.folder)
         network.take_over(old)
+        if styles := list(self._featurizer.vocabulary.styles.values()):  # a new one begins as the default
+            rows = network.parts["style"].weight.data
+            rows[len(styles) :] = rows[styles[0].number].clone()
         return network
 
     def schedule(self, run: Run) -> FinetuneOptions:

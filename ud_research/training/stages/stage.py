@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from ud_research.corpus.splits import Split
+from ud_research.corpus.styles import Codes, by_style, find_styles
 from ud_research.files import folder_hash, value_hash
 from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
@@ -14,6 +15,7 @@ from ud_research.inputs.gold import Example, examples
 from ud_research.model.network import Network
 from ud_research.training.config import RunConfig
 from ud_research.training.data.finetuning_data import DEFAULT_LR, FinetuneOptions
+from ud_research.training.data.styles import Treebanks, learn_styles
 from ud_research.training.data.vocabulary import learn
 from ud_research.training.engine import ranks
 from ud_research.training.engine.checkpoints import Checkpoints
@@ -67,8 +69,19 @@ class Run:
     metrics: dict[str, Any] = field(default_factory=dict)  # by split, condition and metric
 
     @cached_property
+    def styles(self) -> Codes:
+        """Of the model that it makes. One of a single treebank has none."""
+        known = self.start.featurizer.vocabulary.style_codes
+        return find_styles(self.splits["train"], self.config.data, known) if self.config.finetune.styles else known
+
+    @cached_property
+    def treebanks(self) -> Treebanks:
+        parts = by_style(self.splits["train"], self.styles) if self.styles else {"": self.splits["train"]}
+        return {name: examples(part.files) for name, part in parts.items()}
+
+    @cached_property
     def data(self) -> list[Example]:
-        return examples(self.splits["train"].files)
+        return [example for own in self.treebanks.values() for example in own]
 
     @cached_property
     def learnt(self) -> tuple[Featurizer, dict[str, Task]]:
@@ -76,7 +89,11 @@ class Run:
         given = self.start.tasks | {n: t for n, t in self.config.enabled_tasks.items() if n not in self.start.tasks}
         # New objects, since a loaded model's tasks have cached tables of what they knew before.
         tasks = deepcopy({name: replace(task).knowing(task.learnt) for name, task in given.items()})
-        return learn(self.start.featurizer, tasks.values(), self.data, self.start.max_features), tasks
+        featurizer = learn(self.start.featurizer, tasks.values(), self.data, self.start.max_features)
+        if self.styles:
+            before = self.start.featurizer.vocabulary, self.start.tasks
+            learn_styles(featurizer, tasks, self.treebanks, self.styles, before)
+        return featurizer, tasks
 
     @cached_property
     def origin(self) -> str:
