@@ -4,6 +4,7 @@ import importlib
 import re
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 import toy
@@ -12,6 +13,7 @@ from helpers import ROOT, assert_valid, logged, read, same_weights, tiny, train
 import ud_research
 from ud_research.corpus.columns import values_of, with_value
 from ud_research.inference.registry import shipped_tasks
+from ud_research.training.provenance import code_hash
 
 OWN = """
 from dataclasses import replace
@@ -97,6 +99,15 @@ def test_the_user_s_source_is_in_every_hash(treebank, own):
     assert edited != first and not was_cached
     with pytest.raises(ud_research.InputError, match=r"other options \(sources\.own\.Scaled"):
         pretrained("SCALE = 0", f"run_dir={first}")
+
+
+def test_a_class_of_a_script_or_notebook_is_hashed_too(monkeypatch):
+    def hashed(scale):
+        monkeypatch.setitem(sys.modules, "__main__", main := ModuleType("__main__"))
+        exec(f"class Own:\n    def losses(self): return {scale}", vars(main))
+        return code_hash(main.Own)
+
+    assert hashed(1) == hashed(1) != hashed(2)
 
 
 def test_a_key_of_misc_is_tagged_by_yaml_alone(command, tmp_path):

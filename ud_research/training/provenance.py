@@ -14,6 +14,7 @@ from ud_research.files import value_hash
 
 _OWN = __name__.partition(".")[0]
 _LIBRARIES = ("torch", "pytorch_lightning", "lightning_fabric", "transformers")  # known by their versions
+_MAIN = ("__main__", "__mp_main__")  # a script or notebook, and that script in a process that it starts
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
@@ -29,7 +30,7 @@ def code_hash(*things: Any, alone: str | None = None) -> str:
         if (name := waiting.pop()) not in hashes and _is_followed(name, packages):
             hashes[name], imported = _read(name)
             waiting += imported
-    typed_in = [thing for thing in things if getattr(thing, "__module__", None) == "__main__"]
+    typed_in = [thing for thing in things if getattr(thing, "__module__", None) in _MAIN]
     return value_hash([hashes, *map(_by_value, typed_in)])
 
 
@@ -40,7 +41,7 @@ def is_users(thing: Any) -> bool:
 def _is_followed(name: str, packages: set[str]) -> bool:
     """The packages that were asked about, and the user's loose modules."""
     package = name.partition(".")[0]
-    if package in ("__main__", *_LIBRARIES, *sys.stdlib_module_names) or not (found := find_spec(package)):
+    if package in (*_MAIN, *_LIBRARIES, *sys.stdlib_module_names) or not (found := find_spec(package)):
         return False
     is_installed = package == _OWN or not {"site-packages", "dist-packages"}.isdisjoint(Path(found.origin or "").parts)
     return package in packages or not is_installed
