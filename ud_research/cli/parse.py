@@ -1,4 +1,4 @@
-"""`ud-research parse`: output is written as it is made, so memory does not grow with the input."""
+"""`ud-research parse`: output is streamed, so memory does not grow with the input."""
 
 import gc
 import json
