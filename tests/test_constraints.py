@@ -77,6 +77,7 @@ def shown(document):
         "(+oui+)+,+«+non+»",
         "Viendra+-t-il demain ? ‖ Parle+-t-elle+?",
         "Prix+:+20 , oui+:+non",
+        "du village+. et du vill.",
         "Es+-tu là ?",
         "Donne+-le+-moi , viens+-tu , DIS+-NOUS",
         "un rendez-vous , une start-up",

@@ -16,6 +16,7 @@ from ud_research.tokenization.normalization import PUNCTUATION, NormalizedText, 
 NOTHING, TOKEN, WORD = range(3)
 KINDS = 3
 FREE = -1
+_PLAIN_WORD = 5  # letters, from which on a known word is not taken for an abbreviation
 _MOST_WORDS = 20  # in one token
 
 
@@ -63,6 +64,7 @@ def decode_words(
     kinds[passage_ends(normalized, characters)] = TOKEN
     if vocabulary.conventions:
         _settle_inner_marks(normalized, characters, kinds, scores, forced, vocabulary.conventions.known)
+        _free_stops(normalized, characters, kinds, forced, vocabulary.conventions.known)
 
     # A multiword token may not hold a space, and no sentence can start inside one, so it must be short.
     token = np.cumsum(kinds == TOKEN) - (kinds == TOKEN)
@@ -106,6 +108,24 @@ def _settle_inner_marks(
             first, last = characters[ends[token - 1] + 1 if token else 0], characters[ends[token]]
             if normalized.text[first : last + 1].lower() not in known:
                 kinds[at - 1 : at + 1] = scores[at - 1 : at + 1, :WORD].sum(axis=0).argmax()
+
+
+def _free_stops(
+    normalized: NormalizedText,
+    characters: NDArray[np.int64],
+    kinds: NDArray[np.int64],
+    forced: NDArray[np.int64],
+    known: Collection[str],
+) -> None:
+    """Cut the full stop off a word that the treebank only has without one."""
+    for at in np.flatnonzero((normalized.codes[characters[1:]] == ord(".")) & (kinds[:-1] == NOTHING)).tolist():
+        if kinds[at + 1] == TOKEN and forced[at] == FREE:
+            first = at
+            while first and kinds[first - 1] == NOTHING:
+                first -= 1
+            word = normalized.text[characters[first] : characters[at] + 1].lower()
+            if len(word) >= _PLAIN_WORD and word.isalpha() and word in known and word + "." not in known:
+                kinds[at] = TOKEN if normalized.can_end[characters[at]] else NOTHING
 
 
 def _before_space(normalized: NormalizedText, characters: NDArray[np.int64]) -> NDArray[np.bool_]:
