@@ -8,7 +8,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from ud_research.inference.constraints.abbreviations import LONGEST, SHORT, is_abbreviation, is_capitalized
+from ud_research.inference.constraints.abbreviations import SHORT, is_abbreviation, is_capitalized
 from ud_research.inputs.conventions import Conventions
 from ud_research.inputs.words import YES, Words
 from ud_research.tokenization.line_breaks import ENDS_SHORT_LINE, ITEM_MARKER, OPENS_ITEM
@@ -81,15 +81,20 @@ class StartConstraints:
             if name not in contradicted:
                 odds[ruled_out] = -np.inf
         is_likely = (odds > -sure) & ~self._is_sure[:-1]
-        # Nothing objects to the usual start: a capital after a lone stop, after a word too long for an abbreviation.
-        is_plain = self._follows_stop & (self._classes == UPPER)
-        is_plain[:2] = False
-        is_plain[2:] &= (odds[1:-1] <= -sure) & ~self._is_mark[:-2] & (words.last - words.first >= LONGEST)[:-2]
-        may_object, last = self._is_beside_mark | (self._classes == UPPER) | (self._classes == LOWER), -1
-        for index in np.flatnonzero(is_likely & may_object & ~is_plain).tolist():
+        last = -1
+        for index in np.flatnonzero(is_likely & self._may_object(odds > -sure)).tolist():
             if index > last:
                 first, last = self._run_around(index)
                 self._settle(odds, first, last)
+
+    def _may_object(self, is_likely: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """False for the usual starts, which saves most of the time: after a lone stop, or at a capital after a word."""
+        is_upper, is_mark = self._classes == UPPER, self._is_mark
+        may_object = self._is_beside_mark | (self._classes == LOWER)
+        may_object[1:] |= is_upper[1:] & is_upper[:-1]
+        if "abbreviation" not in self._conventions.exceptions:  # so a stop that stands apart ends none
+            may_object[2:] &= ~(self._follows_stop[2:] & is_upper[2:] & ~is_likely[1:-1] & ~is_mark[:-2])
+        return may_object
 
     def _run_around(self, index: int) -> tuple[int, int]:
         """The first of the marks beside this word's start, and the word after the last."""
