@@ -103,7 +103,10 @@ class Doc:
     def vectors(self) -> Vectors:
         """`[word, width]`. A known sentence is read alone, since it is parsed better so than between its neighbours."""
         (groups, keep), pieces = self.featurizer.words(self.text, self.words, self.words.known_offsets), self.pieces
-        return stitch([self.score("words", pieces[first], pieces[last], *rest) for first, last, *rest in groups], keep)
+        return stitch(
+            [self.score("words", pieces.take(first, 0), pieces.take(last, 0), *rest) for first, last, *rest in groups],
+            keep,
+        )
 
     @_Lazy
     def forms(self) -> list[str]:

@@ -21,6 +21,7 @@ class OnnxScorer:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the parser runs whole batches side by side, which scales better
+        options.enable_mem_pattern = False  # it plans for each shape of input, and ours seldom repeat
         options.log_severity_level = 3
         self._folder = folder
 

@@ -38,7 +38,7 @@ class FeatureTable:
         return len(self.hashes) + 1
 
     def __call__(self, hashes: NDArray[np.int64]) -> NDArray[np.int64]:
-        return self._rows[hashes].astype(np.int64)
+        return self._rows.take(hashes).astype(np.int64)
 
     def extended(self, counts: NDArray[np.int64], min_count: int, limit: int) -> "FeatureTable":
         """This table plus the most frequent new hashes, up to `limit` of them."""

@@ -63,7 +63,8 @@ def plan_windows(
 
 
 def stitch(outputs: list[NDArray[np.float32]], keep: NDArray[np.int64]) -> NDArray[np.float32]:
-    return np.concatenate([output.reshape(-1, output.shape[-1]) for output in outputs])[keep]
+    rows = [output.reshape(-1, output.shape[-1]) for output in outputs]
+    return (rows[0] if len(rows) == 1 else np.concatenate(rows)).take(keep, axis=0)
 
 
 def by_length(lengths: NDArray[np.int64], call_size: int) -> Iterator[NDArray[np.int64]]:

@@ -61,7 +61,7 @@ class Biaffine(RelationLabeller):
         confidence = np.ones(offsets[-1])
         for group in plan_windows(offsets, doc.featurizer.call_size).groups:
             rows, firsts = group.items, group.items[:, 0].copy()
-            inputs: list[NDArray[Any]] = [vectors[rows]]
+            inputs: list[NDArray[Any]] = [vectors.take(rows, axis=0)]
             if doc.featurizer.settings.arc_attention:
                 places = doc.text.pieces.first[doc.words.first[rows]]
                 inputs += [doc.pieces[places, -2 * ATTENTION_REACH - 1 :], places]
