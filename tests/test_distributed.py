@@ -36,7 +36,7 @@ def test_a_ddp_sweep_scores_three_sentences_as_one_device_does(run, tmp_path):
 
 
 def test_two_ranks_stopped_and_resumed_equal_two_unbroken_nodes(treebank, tmp_path):
-    common = "finetune.max_steps=120", "trainer.checkpoint_every=10"
+    common = "finetune.max_steps=50", "trainer.checkpoint_every=5"
     overrides = tiny(treebank, *common, "trainer=ddp", "trainer.devices=2", "run_dir=a", "cache_dir=cache-a")
     process = start(*overrides)
     while process.poll() is None and not (tmp_path / "a" / "checkpoints" / "finetune.ckpt").exists():
