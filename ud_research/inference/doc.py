@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from itertools import pairwise
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -102,11 +103,9 @@ class Doc:
     @_Lazy
     def vectors(self) -> Vectors:
         """`[word, width]`. A known sentence is read alone, since it is parsed better so than between its neighbours."""
-        (groups, keep), pieces = self.featurizer.words(self.text, self.words, self.words.known_offsets), self.pieces
-        return stitch(
-            [self.score("words", pieces.take(first, 0), pieces.take(last, 0), *rest) for first, last, *rest in groups],
-            keep,
-        )
+        groups, keep = self.featurizer.words(self.text, self.words, self.words.known_offsets)
+        rows: Callable[[Any], Any] = partial(self.pieces.take, axis=0)
+        return stitch([self.score("words", rows(first), rows(last), *rest) for first, last, *rest in groups], keep)
 
     @_Lazy
     def forms(self) -> list[str]:
