@@ -8,6 +8,7 @@ import logging
 import os
 import pickle
 import subprocess
+import sys
 import tempfile
 import time
 import traceback
@@ -130,7 +131,8 @@ def _worker(local_rank: int, work: Callable[[], Any], options: TrainerOptions, n
         # The first error is the cause. The others only miss the process that had it.
         with suppress(FileExistsError), (node.folder / "error").open("xb") as file:
             pickle.dump(plain, file)
-        raise SystemExit(1) from None
+        sys.stdout.flush()
+        os._exit(1)  # the threads of a broken process group can abort Python's own exit, which would hide the cause
 
 
 def _join(local_rank: int, options: TrainerOptions, node: _Node) -> None:
