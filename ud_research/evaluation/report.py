@@ -38,35 +38,35 @@ def conditions_report(metrics: Mapping[str, Mapping[str, Summaries]]) -> str:
     """F1 by split and condition. A dash marks a metric whose gold column is empty."""
     columns = {f"{split} {name}": summaries for split, by in metrics.items() for name, summaries in by.items()}
     widths = [max(len(title), 9) for title in columns]
-    names = _names(columns.values())
+    names = metric_names(columns.values())
     first = max(10, *map(len, names))
     lines = ["F1".ljust(first) + "".join(f" | {title:>{width}}" for title, width in zip(columns, widths, strict=True))]
     lines.append("-" * first + "".join("-+-" + "-" * width for width in widths))
     for metric in names:
-        cells = zip((_f1(column.get(metric)) for column in columns.values()), widths, strict=True)
+        cells = zip((f1_cell(column.get(metric)) for column in columns.values()), widths, strict=True)
         lines.append(metric.ljust(first) + "".join(f" | {cell:>{width}}" for cell, width in cells))
     return "\n".join(lines)
 
 
 def sets_report(metrics: Mapping[str, Mapping[str, Summaries]]) -> str:
     """F1 with a line for each test set and condition."""
-    names = _names(found for by_condition in metrics.values() for found in by_condition.values())
+    names = metric_names(found for by_condition in metrics.values() for found in by_condition.values())
     rows = [["Test set", "Input", "Size", *names]]
     for name, by_condition in metrics.items():
         for condition, found in by_condition.items():
-            rows.append([name, condition, str((found["Words"] or {})["gold"]), *(_f1(found.get(m)) for m in names)])
+            rows.append([name, condition, str((found["Words"] or {})["gold"]), *(f1_cell(found.get(m)) for m in names)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join(f"{cell:{'<' if i < 2 else '>'}{widths[i]}}" for i, cell in enumerate(row)) for row in rows
     )
 
 
-def _names(columns: Iterable[Summaries]) -> list[str]:
+def metric_names(columns: Iterable[Summaries]) -> list[str]:
     """The usual metrics, then any of MISC."""
     return list(dict.fromkeys(chain(METRICS, *columns)))
 
 
-def _f1(summary: Mapping[str, Any] | None) -> str:
+def f1_cell(summary: Mapping[str, Any] | None) -> str:
     return f"{100 * summary['f1']:.2f}" if summary else "-"
 
 

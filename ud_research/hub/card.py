@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from ud_research.corpus.treebanks import SPLITS
-from ud_research.evaluation.metrics import METRICS
+from ud_research.evaluation.report import f1_cell, metric_names
 from ud_research.files import display_name, open_text, read_json, write_text
 from ud_research.hub.privacy import last_part
 from ud_research.hub.provenance import Credit, Provenance, read_provenance, run_of
@@ -87,10 +87,7 @@ def _scores(metrics: dict[str, Any]) -> Iterator[str]:
     used = {condition for _, condition in columns}
     meanings = " ".join(f"With `{name}`, {meaning}." for name, meaning in _CONDITIONS.items() if name in used)
     yield f"F1 by the CoNLL 2018 metrics, from one run, on the files below. {meanings} Dev chose the weights."
-    rows = [
-        [metric, *(f"{100 * scores[metric]['f1']:.2f}" if scores.get(metric) else "-" for scores in columns.values())]
-        for metric in dict.fromkeys([*METRICS, *(name for own in columns.values() for name in own if ":" in name)])
-    ]
+    rows = [[name, *(f1_cell(own.get(name)) for own in columns.values())] for name in metric_names(columns.values())]
     yield _table(["Metric", *(" ".join(column) for column in columns)], rows)
 
 

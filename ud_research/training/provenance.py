@@ -52,7 +52,9 @@ def _read(name: str) -> tuple[str | None, list[str]]:
     spec = _spec(name)
     if not (spec and spec.origin and spec.origin.endswith(".py")):
         return None, []
-    return _parsed(vars(spec).setdefault("first_read", Path(spec.origin).read_bytes()), spec.parent)
+    if "first_read" not in vars(spec):
+        vars(spec)["first_read"] = Path(spec.origin).read_bytes()
+    return _parsed(vars(spec)["first_read"], spec.parent)
 
 
 def _spec(name: str) -> ModuleSpec | None:

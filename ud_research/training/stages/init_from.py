@@ -1,8 +1,6 @@
 """The first stage of a run that continues training a finished model."""
 
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
 
 from ud_research.errors import InputError
 from ud_research.files import file_hash, replacing
@@ -28,10 +26,10 @@ class InitFrom(Start):
     """The model keeps its shape and its tasks. New characters, and the run's other tasks, are added to it."""
 
     def __init__(self, config: RunConfig) -> None:
+        super().__init__(config)
         assert config.init_from
         self.folder = find_model(config.init_from)
         self._network, self._featurizer = read_model(self.folder)
-        self._run_dir = config.run_dir
         self.inputs = {config.init_from: file_hash(self.folder / WEIGHTS)}
         self.tasks, self.max_features = self._network.tasks, self._network.options.max_features
         if staged := [name for name, task in config.enabled_tasks.items() if task.stage and name not in self.tasks]:
@@ -48,9 +46,8 @@ class InitFrom(Start):
         ranks.on_first(write)
         report_tokenizer(run)
 
-    @cached_property
-    def featurizer(self) -> Featurizer:  # type: ignore[override]
-        return replace(self._featurizer, tokenizer=PieceTokenizer(Path(str(self._run_dir)) / "tokenizer"))
+    def _featurizer_with(self, tokenizer: PieceTokenizer) -> Featurizer:
+        return replace(self._featurizer, tokenizer=tokenizer)
 
     def network(self, run: Run) -> Network:
         (featurizer, tasks), old = run.learnt, self._network

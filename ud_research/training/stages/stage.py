@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 from ud_research.corpus.splits import Split
@@ -13,6 +14,7 @@ from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.gold import Example, examples
 from ud_research.model.network import Network
+from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.training.config import RunConfig
 from ud_research.training.data.finetuning_data import DEFAULT_LR, FinetuneOptions
 from ud_research.training.data.styles import Treebanks, learn_styles
@@ -43,9 +45,19 @@ class Start(Stage):
 
     name = "tokenizer"
     inputs: dict[str, str]  # the hash of each file that it reads, treebanks aside
-    featurizer: Featurizer
     tasks: dict[str, Task]  # those that have already learnt something
     max_features: int
+
+    def __init__(self, config: RunConfig) -> None:
+        self._config = config
+
+    @cached_property
+    def featurizer(self) -> Featurizer:
+        """With the run's own copy of the tokenizer, which fits the stages that are done."""
+        return self._featurizer_with(PieceTokenizer(Path(str(self._config.run_dir)) / "tokenizer"))
+
+    def _featurizer_with(self, tokenizer: PieceTokenizer) -> Featurizer:
+        raise NotImplementedError
 
     def is_done(self, run: "Run") -> bool:
         return run.folder.tokenizer.is_dir() and "tokenizer" in run.folder.record

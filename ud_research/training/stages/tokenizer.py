@@ -2,8 +2,6 @@
 
 import logging
 from copy import deepcopy
-from functools import cached_property
-from pathlib import Path
 
 from ud_research.corpus.splits import Split
 from ud_research.files import copy_folder
@@ -23,7 +21,8 @@ log = logging.getLogger(__name__)
 
 class Tokenizer(Start):
     def __init__(self, config: RunConfig, splits: dict[str, Split]) -> None:
-        self.source, self._config = EncoderSource(config, splits), config
+        super().__init__(config)
+        self.source = EncoderSource(config, splits)
         self.inputs, self.tasks, self.max_features = self.source.fingerprints, {}, config.words.max_features
 
     def __call__(self, run: Run) -> None:
@@ -32,12 +31,9 @@ class Tokenizer(Start):
         ranks.on_first(lambda: copy_folder(tokenizer.folder, run.folder.tokenizer))
         report_tokenizer(run)
 
-    @cached_property
-    def featurizer(self) -> Featurizer:  # type: ignore[override]
-        """With the run's own copy of the tokenizer, which fits the stages that are done."""
+    def _featurizer_with(self, tokenizer: PieceTokenizer) -> Featurizer:
         config, source = self._config, self.source
         settings = Settings(source.window, config.words.window, config.encoder.attention_layer is not None)
-        tokenizer = PieceTokenizer(Path(str(config.run_dir)) / "tokenizer")
         return Featurizer(tokenizer, Vocabulary(source.character_map), settings)
 
     def untrained(self) -> Checkpoint:
