@@ -91,19 +91,20 @@ def standard_output() -> TextIO:
 
 
 @contextmanager
-def replacing(path: Path, keep_folder: bool = False) -> Iterator[Path]:
+def replacing(path: Path, keep_folder: bool = False, scratch: Path | None = None) -> Iterator[Path]:
     """Yield a sibling path for a file or folder, which takes the place of `path` once it is whole.
 
     A file keeps its permissions and the links that name it, and a read-only one is refused. With `keep_folder`, so is
-    a folder that holds anything.
+    a folder that holds anything. A file can be made in `scratch`, which saves searching a large folder for leftovers.
     """
     if path.is_symlink() and path.is_file():
         path = path.resolve()
     if path.is_file() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):  # root may write anything
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    _remove_leftovers(path)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    beside = scratch / "file" if scratch else path
+    _remove_leftovers(beside)
+    partial = beside.with_name(f".{beside.name}.{uuid.uuid4().hex[:8]}.partial")
     lock = _writer_lock(partial)
     try:
         with suppress(OSError, NotImplementedError):  # where there are no locks, nobody can take this one either

@@ -1,41 +1,29 @@
-"""`ud-research parse`: output is streamed, so memory does not grow with the input."""
+"""`ud-research parse`: files into one output, or a folder into a folder."""
 
 import gc
-import json
 import os
 import stat
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TextIO
 
+from ud_research.batch.files import FORMATS, FileOptions, formatted, parse_files
 from ud_research.cli.arguments import add_shared, positive
-from ud_research.corpus.bunsetsu import bunsetsu_record
 from ud_research.corpus.columns import column_name
-from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.sentence import Sentence
-from ud_research.corpus.spacing import with_item
-from ud_research.drawing.dot import bunsetsu_dot
-from ud_research.drawing.formats import PICTURES, pictures
-from ud_research.drawing.tree import Tree
-from ud_research.errors import InputError, LimitError
-from ud_research.files import STANDARD_INPUT, display_name, open_output, open_text, read_entries
-from ud_research.inference.document import sentence_record
-from ud_research.inference.parser import Parser, check_options, read_given, source_comment
+from ud_research.errors import InputError
+from ud_research.files import STANDARD_INPUT, open_output, read_entries
+from ud_research.inference.parser import check_options
 from ud_research.loading import load_parser
 
-_FORMATS: dict[str, Callable[[Sentence], str]] = {
-    "conllu": str,
-    "json": lambda sentence: json.dumps(sentence_record(sentence), ensure_ascii=False) + "\n",
-    "lemmas": lambda sentence: lemma_sentence(sentence).text + "\n",
-    "bunsetsu-json": lambda sentence: json.dumps(bunsetsu_record(sentence), ensure_ascii=False) + "\n",
-    "bunsetsu-dot": bunsetsu_dot,
-}
+_FOR_FOLDERS = ("only", "jobs", "submit", "submit_option")
 
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("model", help="a run folder, its model/ folder, or a hub name")
-    command.add_argument("files", nargs="*", metavar="FILE", help="by default standard input")
+    command.add_argument("files", nargs="*", metavar="FILE", help="or one folder; by default standard input")
     command.add_argument(
         "--input",
         choices=("text", "sentences", "tokens", "conllu"),
@@ -43,7 +31,7 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     command.add_argument(
         "--format",
-        choices=("conllu", "json", *PICTURES, "lemmas", "bunsetsu-json", "bunsetsu-dot"),
+        choices=FORMATS,
         default="conllu",
         help="json and lemmas are one sentence a line",
     )
@@ -67,43 +55,74 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("--source", action="store_true", help="add each sentence's file and line as a comment")
     command.add_argument("--threads", type=positive, metavar="N", help="by default up to 4")
     add_shared(command, "output", "device", "encoding")
+    folder = command.add_argument_group("a folder of files, with -o FOLDER")
+    folder.add_argument("--only", action="append", metavar="PATTERN", help="only files with such a name, as '*.txt'")
+    folder.add_argument("--jobs", type=positive, metavar="N", help="share the files out over this many processes")
+    folder.add_argument("--submit", choices=("slurm", "local"), help="run those jobs through submitit")
+    folder.add_argument(
+        "--submit-option", action="append", type=_setting, metavar="KEY=VALUE", help="such as slurm_partition=cpu"
+    )
 
 
 def main(arguments: Namespace) -> None:
     keep = [column_name(column) for column in arguments.keep.split(",") if column.strip()]
-    if not arguments.input and (
-        given := [name for name in arguments.files if name.lower().endswith((".conllu", ".conllup"))]
-    ):
-        raise InputError(f"{given[0]} would be parsed as running text. Pass --input conllu, or else --input text.")
-    arguments.input = arguments.input or "text"
-    check_options(arguments.input, keep)
+    options = FileOptions(
+        arguments.input, arguments.format, keep, arguments.offsets, arguments.source, arguments.encoding
+    )
+    files = arguments.files or [STANDARD_INPUT]
+    folders = [name for name in files if name != STANDARD_INPUT and os.path.isdir(name)]
+    for name in () if folders else files:
+        options.check_name(name)
+    check_options(arguments.input or "text", keep)
     if arguments.offsets and arguments.input == "conllu":
         raise InputError("--offsets needs plain text: CoNLL-U input has no text for them to point into.")
     if arguments.markup and arguments.input == "conllu":
         raise InputError("--markup needs plain text: the words of CoNLL-U input are read as they are.")
-    files = arguments.files or [STANDARD_INPUT]
     for name in files:
         if name != STANDARD_INPUT and not os.path.exists(name):
             raise InputError(
                 f"There is no file {name}. To parse a string, pipe it in: echo TEXT | ud-research parse MODEL"
             )
+    if folders:
+        if len(files) > 1 or arguments.output in (None, STANDARD_INPUT):
+            raise InputError(f"{folders[0]} is a folder. Give it alone, with -o FOLDER for its results.")
+        _parse_folder(arguments, options)
+        return
+    if given := [name for name in _FOR_FOLDERS if getattr(arguments, name)]:
+        raise InputError(f"--{given[0].replace('_', '-')} is for a folder of files. One text is shared by --threads.")
     with open_output(arguments.output, filter(None, [*files, arguments.words])) as output:
-        listed = read_entries(arguments.words) if arguments.words else []
-        parser = load_parser(
-            arguments.model,
-            arguments.device,
-            arguments.threads,
-            listed,
-            arguments.confidence,
-            arguments.markup,
-            arguments.style,
-        )
+        parser = load_parser(arguments.model, arguments.device, arguments.threads, **_parser_options(arguments))
         gc.freeze()  # or every collection would search the model's vocabulary and all modules again
-        sentences = _with_progress(_parse_files(parser, files, arguments, keep), output)
-        if arguments.format in PICTURES:
-            output.writelines(pictures(map(Tree, sentences), arguments.format))
-        else:
-            output.writelines(map(_FORMATS[arguments.format], sentences))
+        output.writelines(formatted(_with_progress(parse_files(parser, files, options), output), options.format))
+
+
+def _parser_options(arguments: Namespace) -> dict[str, Any]:
+    words = read_entries(arguments.words) if arguments.words else []
+    return {"words": words} | {name: getattr(arguments, name) for name in ("confidence", "markup", "style")}
+
+
+def _parse_folder(arguments: Namespace, options: FileOptions) -> None:
+    from ud_research.batch.folder import parse_folder
+    from ud_research.batch.jobs import Jobs
+    from ud_research.batch.work import Work
+
+    if arguments.submit_option and not arguments.submit:
+        raise InputError("--submit-option needs --submit slurm, or --submit local.")
+    jobs = Jobs(arguments.jobs or 1, arguments.submit, dict(arguments.submit_option or ()))
+    threads = arguments.threads or (None if jobs.are_this_process else 1)
+    work = Work(arguments.model, arguments.device, threads, _parser_options(arguments), options)
+    source, output = Path(arguments.files[0]), Path(arguments.output)
+    report = parse_folder(source, output, arguments.only or ["*"], work, jobs)
+    print(report, file=sys.stderr)
+    if report.failed:
+        sys.exit(1)
+
+
+def _setting(text: str) -> tuple[str, int | str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise ArgumentTypeError(f"{text} is not KEY=VALUE")
+    return key, int(value) if value.isdecimal() else value
 
 
 def _with_progress(sentences: Iterable[Sentence], output: TextIO) -> Iterable[Sentence]:
@@ -114,45 +133,3 @@ def _with_progress(sentences: Iterable[Sentence], output: TextIO) -> Iterable[Se
 
     counted: Iterable[Sentence] = tqdm(sentences, unit=" sentences", leave=False)
     return counted
-
-
-def _parse_files(parser: Parser, files: list[str], arguments: Namespace, keep: list[str]) -> Iterator[Sentence]:
-    count = 0
-    for name in files:
-        first = count
-        for count, sentence in enumerate(_parse(parser, name, arguments, keep, first + 1), first + 1):
-            if count == first + 1 and len(files) > 1 and arguments.input != "conllu":
-                sentence.comments.insert(0, "# newdoc id = " + " ".join(display_name(name).split()))
-            if arguments.offsets:
-                for token, words in sentence.tokens():
-                    token.misc = with_item(token.misc, f"TokenRange={words[0].start}:{words[0].end}")
-            yield sentence
-
-
-def _parse(parser: Parser, name: str, arguments: Namespace, keep: list[str], first_id: int) -> Iterator[Sentence]:
-    with open_text(name, arguments.encoding) as file:
-        if arguments.input == "conllu":
-            for sentence in parser.annotate(read_given(file, display_name(name), first_id), keep):
-                if arguments.source and sentence.comment("source") is None:
-                    sentence.comments.append(source_comment(str(sentence.origin)))
-                yield sentence
-            return
-        source = display_name(name) if arguments.source else None
-        try:
-            yield from parser.stream(_chunks(file, name), arguments.input, first_id, source)
-        except LimitError as error:
-            raise InputError(f"{display_name(name)}: {error}") from error
-
-
-def _chunks(file: TextIO, name: str) -> Iterator[str]:
-    """The text, ending in a line break whether or not the editor saved one."""
-    last = "\n"
-    while chunk := file.read(1 << 15):
-        if "\0" in chunk:
-            raise InputError(
-                f"{display_name(name)} holds NUL characters. If it is UTF-16, pass --encoding utf-16-le (or -be)."
-            )
-        last = chunk[-1]
-        yield chunk
-    if last != "\n":
-        yield "\n"
