@@ -11,6 +11,7 @@ from udtools import udeval
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.sentence import Multiword, Origin, Sentence, Word
 from ud_research.errors import InputError
+from ud_research.evaluation import streaming
 from ud_research.evaluation.metrics import METRICS, evaluate
 from ud_research.evaluation.report import verbose_report
 from ud_research.evaluation.significance import compare
@@ -80,6 +81,29 @@ def test_counts_equal_the_official_ones_on_toy_data(seed):
     system = corrupted(gold, seed, rate=0.03 + 0.02 * seed)
     assert_as_official(gold, system)
     assert_as_official(system, corrupted(gold, seed + 100, rate=0.1))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_streams_get_the_counts_of_whole_files(seed, monkeypatch):
+    monkeypatch.setattr(streaming, "_STRETCH", 10)
+    gold = toy.sentences(80, seed)
+    systems = [corrupted(gold, seed + k, rate=0.03 + 0.04 * seed) for k in (0, 50)]
+    assert len(list(streaming.stretches([gold, *systems]))) > 10
+    for system, found in zip(systems, streaming.evaluate_streams(gold, systems, {}, None), strict=True):
+        (alone,) = streaming.evaluate_streams(iter(gold), [iter(system)], {}, None)
+        for metric, score in evaluate(gold, system).items():
+            assert np.array_equal(found[metric].counts, score.counts) and alone[metric].summary() == score.summary()
+
+
+@pytest.mark.parametrize("fault", ["longer", "changed", "cut short"])
+def test_a_stream_whose_text_differs_is_refused_soon_and_at_its_place(fault, monkeypatch):
+    monkeypatch.setattr(streaming, "_STRETCH", 100)
+    gold = [Sentence([Word(1, "abcdefg", head=0)]) for _ in range(1000)]
+    odd = [Sentence([Word(1, "abX" + "Xdefg"[fault == "changed" :], head=0)])]
+    system = gold[:100] if fault == "cut short" else gold[:100] + odd + gold[101:]
+    with pytest.raises(InputError, match=f"from character {701 if fault == 'cut short' else 703} on"):
+        streaming.evaluate_streams(rest := iter(gold), [gold, system], {}, None)
+    assert len(list(rest)) > 800
 
 
 @pytest.mark.parametrize("name", ["UD_English-EWT/en_ewt", "UD_French-Sequoia/fr_sequoia", "UD_Japanese-GSD/ja_gsd"])

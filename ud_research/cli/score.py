@@ -4,19 +4,19 @@ import gc
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from ud_research.cli.arguments import add_shared, positive
-from ud_research.corpus.reading import read_file
-from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.reading import stream_file
 from ud_research.errors import InputError
-from ud_research.evaluation.metrics import METRICS, Score, evaluate
+from ud_research.evaluation.metrics import METRICS, Score
 from ud_research.evaluation.report import comparison_report, counts_report, short_report, verbose_report
 from ud_research.evaluation.scoring import evaluate_apart, label_map, relabelled, subset
 from ud_research.evaluation.significance import compare
-from ud_research.files import display_name
+from ud_research.evaluation.streaming import evaluate_streams
+from ud_research.files import STANDARD_INPUT, display_name
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -41,33 +41,35 @@ def main(arguments: Namespace) -> None:
         gc.enable()
 
 
-def _read(name: str, arguments: Namespace) -> Sequence[Sentence]:
-    return relabelled(read_file(name, arguments.encoding, arguments.ignore_spaces), label_map(arguments.relabel))
-
-
-def _scores(gold: Sequence[Sentence], name: str, arguments: Namespace) -> dict[str, Score]:
-    if arguments.by_sentence:
-        scores, unmatched = evaluate_apart(gold, _read(name, arguments))
+def _scores(arguments: Namespace) -> list[dict[str, Score]]:
+    """Of each system."""
+    names = [arguments.gold, arguments.system, *filter(None, [arguments.other])]
+    if names.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input can only be read once. Name a file for the other input.")
+    rest, *systems = (stream_file(name, arguments.encoding, arguments.ignore_spaces) for name in names)
+    if (first := next(rest, None)) is None:
+        raise InputError(f"{arguments.gold} holds no sentences.")
+    relabel = label_map(arguments.relabel)
+    if not arguments.by_sentence:
+        return evaluate_streams(chain([first], rest), systems, relabel, arguments.select)
+    gold, result = relabelled([first, *rest], relabel), []
+    for name, system in zip(names[1:], systems, strict=True):
+        scores, unmatched = evaluate_apart(gold, relabelled(list(system), relabel))
         if unmatched:
             print(
                 f"{display_name(name)} lacks the text of {len(unmatched)} of {len(gold)} sentences, which count as "
                 f"wrong. The first is at {unmatched[0].origin}.",
                 file=sys.stderr,
             )
-    else:
-        scores = evaluate(gold, _read(name, arguments))
-    return subset(scores, gold, arguments.select)
+        result.append(subset(scores, gold, arguments.select))
+    return result
 
 
 def _report(arguments: Namespace) -> str:
     if arguments.other and arguments.counts:
         raise InputError("-c prints the counts of one system. Score each of the two by itself.")
-    gold = _read(arguments.gold, arguments)
-    if not gold:
-        raise InputError(f"{arguments.gold} holds no sentences.")
-    scores = _scores(gold, arguments.system, arguments)
+    scores, *_ = systems = _scores(arguments)
     if arguments.other:
-        systems = scores, _scores(gold, arguments.other, arguments)
         first, second = (np.stack([system[metric].counts for metric in METRICS])[:, None] for system in systems)
         comparisons = dict(zip(METRICS, compare(first, second, arguments.samples), strict=True))
         if arguments.json:

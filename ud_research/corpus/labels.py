@@ -46,7 +46,7 @@ def report_forbidden_labels(sentences: Iterable[Sentence]) -> None:
         for value, (sentence, word) in seen.items():
             for label in items(value) if column == "feats" else [value]:
                 if label not in places and not _ALLOWED[column].fullmatch(label):
-                    places[label] = _place(sentence, word)
+                    places[label] = sentence.place_of(word)
         if places:
             shown = ", ".join(f"{label} ({place})" for label, place in list(places.items())[:_MOST_SHOWN])
             more = f" and {len(places) - _MOST_SHOWN} more" * (len(places) > _MOST_SHOWN)
@@ -55,11 +55,3 @@ def report_forbidden_labels(sentences: Iterable[Sentence]) -> None:
                 "will not be valid UD.",
                 *(column.upper(), shown, more),
             )
-
-
-def _place(sentence: Sentence, word: Word) -> str:
-    if not sentence.origin:
-        return f"word {word.id}"
-    rows_before = sum(token.first <= word.id for token in sentence.multiwords) + word.id - 1
-    rows_before += sum(len(nodes) for after, nodes in sentence.empty_nodes.items() if after < word.id)
-    return f"{sentence.origin.file}:{sentence.origin.line + len(sentence.comments) + rows_before}"

@@ -16,13 +16,18 @@ from ud_research.files import display_name, open_text
 
 # The other columns stay strings: parsing them would lose repeated keys and empty values.
 _PARSERS: dict[str, Callable[[list[str], int], Any]] = {name: DEFAULT_FIELD_PARSERS[name] for name in ("id", "head")}
+_NUMBERS: dict[str, int | None] = {"_": None} | {str(number): number for number in range(1000)}
 
 
 def read_file(path: Path | str, encoding: str | None = None, ignore_spaces: bool = False) -> list[Sentence]:
+    return list(stream_file(path, encoding, ignore_spaces))
+
+
+def stream_file(path: Path | str, encoding: str | None = None, ignore_spaces: bool = False) -> Iterator[Sentence]:
     """With `ignore_spaces`, words that are only whitespace are left out. Otherwise they are refused."""
     with open_text(path, encoding) as file:
         sentences = read_lines(file, display_name(path), allow_spaces=ignore_spaces)
-        return list(filter(len, map(without_spaces, sentences)) if ignore_spaces else sentences)
+        yield from filter(len, map(without_spaces, sentences)) if ignore_spaces else sentences
 
 
 def read_lines(
@@ -33,7 +38,9 @@ def read_lines(
     columns: list[str] | None = None  # unless they are the standard ones
     number = 0
     for number, line in enumerate(lines, 1):
-        if (line := line.removeprefix("\ufeff")).strip():
+        if "0" < line < ":" and not columns:  # it starts with a digit, as nearly all do
+            block.append(line.rstrip("\r\n\t "))
+        elif (line := line.removeprefix("\ufeff")).strip():
             line = line.rstrip("\r\n\t" if line[0] == "#" else "\r\n\t ")  # a spreadsheet pads lines with tabs
             try:
                 if line[0] != "#":
@@ -47,29 +54,36 @@ def read_lines(
                 raise InputError(f"{name}:{number}: {error}") from error
             block.append(line)
         elif block:
-            yield _sentence(block, name, number - len(block), check_trees, allow_spaces)
+            yield sentence_from(block, name, number - len(block), check_trees, allow_spaces)
             block = []
     if block:
-        yield _sentence(block, name, number + 1 - len(block), check_trees, allow_spaces)
+        yield sentence_from(block, name, number + 1 - len(block), check_trees, allow_spaces)
 
 
-def _sentence(lines: list[str], name: str, first_line: int, check_trees: bool, allow_spaces: bool) -> Sentence:
-    sentence = Sentence([], origin=Origin(name, first_line))
-    word_lines: list[int] = []
+def sentence_from(lines: list[str], name: str, first_line: int, check_trees: bool, allow_spaces: bool) -> Sentence:
+    """From its comments and rows, without their line breaks."""
+    words: list[Word] = []
+    sentence = Sentence(words, origin=Origin(name, first_line))
     for number, line in enumerate(lines, first_line):
+        row = line.split("\t")
+        # A plain word that is in order, at a fifth of the cost of the checks that any other line gets.
+        if len(row) == 10 and _NUMBERS.get(row[0]) == len(words) + 1 and row[6] in _NUMBERS and "" not in row:
+            _, form, lemma, upos, xpos, feats, head, deprel, deps, misc = row
+            if (upos := upos.strip()) and (deprel := deprel.strip()) and not form.isspace():
+                feats = tidy_feats(feats)
+                words.append(Word(len(words) + 1, form, lemma, upos, xpos, feats, _NUMBERS[head], deprel, deps, misc))
+                continue
         try:
             _add_line(sentence, line, allow_spaces)
         except (ParseException, ValueError) as error:
             cause = "the line holds NUL characters (is the file UTF-16?)" if "\0" in line else error
             raise InputError(f"{name}:{number}: {cause}") from error
-        if len(word_lines) < len(sentence.words):
-            word_lines.append(number)
     if not sentence.words:
         raise InputError(f"{sentence.origin}: the sentence has no words (is there a blank line after its comments?)")
     if sentence.multiwords and (token := sentence.multiwords[-1]).last > len(sentence):
         raise InputError(f"{name}:{number}: the sentence ends inside the multiword token {token.first}-{token.last}")
     if check_trees and (fault := tree_fault(sentence.words)):
-        raise InputError(f"{name}:{word_lines[fault[0].id - 1]}: {fault[1]}")
+        raise InputError(f"{sentence.place_of(fault[0])}: {fault[1]}")
     return sentence
 
 

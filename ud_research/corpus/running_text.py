@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
-from ud_research.corpus.sentence import Sentence, space_after
+from ud_research.corpus.sentence import Sentence
 
 _HAN = regex.compile(r"\p{Han}")
 
@@ -47,7 +47,7 @@ def paragraphs(sentences: Sequence[Sentence]) -> list[Paragraph]:
     for sentence, text, mark in zip(sentences, texts, marks, strict=True):
         if mark or not result:
             result.append(Paragraph([], []))
-        spaced = not classical and not text.endswith("。") and space_after(sentence.tokens()[-1][0])
+        spaced = not classical and not text.endswith("。") and sentence.has_space_after
         result[-1].sentences.append(sentence)
         result[-1].texts.append(text + " " * spaced)
     return result

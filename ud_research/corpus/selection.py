@@ -8,25 +8,43 @@ from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
 
 
-def matches(sentences: Sequence[Sentence], selector: str | None) -> list[bool]:
-    """`selector` is `KEY=PATTERN`, or a pattern for `sent_id`, with `*` and `?` as in a shell.
+class Selection:
+    """Is asked about each sentence of a file in turn. None matches all.
 
+    `selector` is `KEY=PATTERN`, or a pattern for `sent_id`, with `*` and `?` as in a shell.
     A comment that a document's first sentence has, such as `newdoc id`, holds for those of its others that lack it.
-    A sentence without `sent_id` goes by its number. None matches all.
+    A sentence without `sent_id` goes by its number.
     """
-    if selector is None:
-        return [True] * len(sentences)
-    key, pattern = (part.strip() for part in selector.split("=", 1)) if "=" in selector else ("sent_id", selector)
-    values, inherited = [], None
-    for number, sentence in enumerate(sentences, 1):
-        own = sentence.comment(key) or (str(number) if key == "sent_id" else None)
-        if key != "sent_id" and any(line[1:].lstrip().startswith("newdoc") for line in sentence.comments):
-            inherited = own
-        values.append(inherited if own is None else own)
-    chosen = [value is not None and fnmatchcase(value, pattern) for value in values]
-    if not any(chosen):
-        example = next((f"The first is {value}." for value in values if value), "No sentence has that comment.")
-        raise InputError(f"No sentence has a `# {key}` that matches {pattern}. {example}")
+
+    def __init__(self, selector: str | None) -> None:
+        self._selector, given = selector, selector or ""
+        self._key, self._pattern = map(str.strip, given.split("=", 1)) if "=" in given else ("sent_id", given)
+        self._number, self._has_matched = 0, selector is None
+        self._inherited: str | None = None
+        self._first: str | None = None
+
+    def __call__(self, sentence: Sentence) -> bool:
+        if self._selector is None:
+            return True
+        self._number += 1
+        own = sentence.comment(self._key) or (str(self._number) if self._key == "sent_id" else None)
+        if self._key != "sent_id" and any(line[1:].lstrip().startswith("newdoc") for line in sentence.comments):
+            self._inherited = own
+        value = self._inherited if own is None else own
+        is_chosen = value is not None and fnmatchcase(value, self._pattern)
+        self._first, self._has_matched = self._first or value, self._has_matched or is_chosen
+        return is_chosen
+
+    def check(self) -> None:
+        """After the last sentence."""
+        if not self._has_matched:
+            example = f"The first is {self._first}." if self._first else "No sentence has that comment."
+            raise InputError(f"No sentence has a `# {self._key}` that matches {self._pattern}. {example}")
+
+
+def matches(sentences: Sequence[Sentence], selector: str | None) -> list[bool]:
+    chosen = list(map(selection := Selection(selector), sentences))
+    selection.check()
     return chosen
 
 

@@ -1,7 +1,7 @@
 """The data model, named after the CoNLL-U columns. An empty column is the string `_`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -107,10 +107,27 @@ class Sentence:
                 return value.strip()
         return None
 
+    def place_of(self, word: Word) -> str:
+        """Its file and line, for a message."""
+        if not self.origin:
+            return f"word {word.id}"
+        rows_before = sum(token.first <= word.id for token in self.multiwords) + word.id - 1
+        rows_before += sum(len(nodes) for after, nodes in self.empty_nodes.items() if after < word.id)
+        return f"{self.origin.file}:{self.origin.line + len(self.comments) + rows_before}"
+
+    @property
+    def surface(self) -> Sequence[Token]:
+        """The tokens."""
+        return [token for token, _ in self.tokens()] if self.multiwords else self.words
+
     @property
     def text(self) -> str:
         """The forms joined by `SpaceAfter`."""
-        return "".join(token.form + " " * space_after(token) for token, _ in self.tokens()).rstrip(" ")
+        return "".join([token.form + " " * space_after(token) for token in self.surface]).rstrip(" ")
+
+    @property
+    def has_space_after(self) -> bool:
+        return space_after(self.surface[-1])
 
     @property
     def opens_paragraph(self) -> bool:

@@ -55,14 +55,20 @@ class Layout:
         return f"{self.text[max(0, offset - 20) : offset]}>>>{after}" + (f"   (sentence at {where})" if where else "")
 
 
-def align(gold: Layout, system: Layout) -> NDArray[np.int64]:
-    """For each system word, the index of its gold word, or -1."""
+def spelling(sentence: Sentence) -> str:
+    """Its part of the text without spaces."""
+    return _SPACES.sub("", "".join([token.form for token in sentence.surface]))
+
+
+def align(gold: Layout, system: Layout, before: int = 0) -> NDArray[np.int64]:
+    """For each system word, the index of its gold word, or -1. `before` characters of the files precede these."""
     if gold.text != system.text:
         offset = len(commonprefix([gold.text, system.text]))
-        only_accents = unicodedata.normalize("NFC", gold.text) == unicodedata.normalize("NFC", system.text)
+        near = {unicodedata.normalize("NFC", side.text[max(0, offset - 5) :][:80])[:20] for side in (gold, system)}
+        only_accents = len(near) == 1
         how = "in Unicode normalisation: convert both to NFC" if only_accents else "spaces aside"
         raise InputError(
-            f"The gold and system texts differ from character {offset + 1} on ({how}):\n"
+            f"The gold and system texts differ from character {before + offset + 1} on ({how}):\n"
             f"  gold:   {gold.describe(offset)}\n  system: {system.describe(offset)}"
         )
     golds, systems = (

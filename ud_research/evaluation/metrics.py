@@ -99,14 +99,14 @@ def _universal_features(feats: str) -> str:
 
 
 def evaluate(
-    gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sentence], misc: Sequence[str] = ()
+    gold_sentences: Sequence[Sentence], system_sentences: Sequence[Sentence], misc: Sequence[str] = (), before: int = 0
 ) -> dict[str, Score]:
     """All of `METRICS`, and those of the `misc:KEY` columns that the gold data has, which are scored as UPOS is.
 
-    The two sides must spell the same text, spaces aside.
+    The two sides must spell the same text, spaces aside. For a message, `before` characters precede it in their files.
     """
     gold_layout, system_layout = Layout(gold_sentences), Layout(system_sentences)
-    matches = align(gold_layout, system_layout)
+    matches = align(gold_layout, system_layout, before)
     numbers: dict[str, int] = {"_": 0}
     gold, system = _Columns(gold_layout, numbers), _Columns(system_layout, numbers)
     s = np.flatnonzero(matches >= 0)

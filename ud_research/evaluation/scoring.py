@@ -8,7 +8,7 @@ import numpy as np
 from ud_research.corpus.selection import matches
 from ud_research.corpus.sentence import Sentence, without_subtype
 from ud_research.errors import InputError
-from ud_research.evaluation.alignment import Layout
+from ud_research.evaluation.alignment import spelling
 from ud_research.evaluation.metrics import METRICS, Score, evaluate
 
 
@@ -42,7 +42,7 @@ def evaluate_apart(gold: Sequence[Sentence], system: Sequence[Sentence]) -> tupl
     Those count as wholly wrong, where `evaluate` would refuse the file.
     """
     partners = _partners(gold, system)
-    fits = np.array([Layout([own]).text == Layout(other).text for own, other in zip(gold, partners, strict=True)])
+    fits = np.array([spelling(own) == "".join(map(spelling, other)) for own, other in zip(gold, partners, strict=True)])
     counts = {metric: np.zeros((len(gold), 4), np.int64) for metric in METRICS}
     scores = evaluate(gold, gold)
     for metric in METRICS:
