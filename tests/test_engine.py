@@ -115,7 +115,13 @@ NO_CHANCE = [
     *(f"{name}=0" for name in "encoder.dropout words.dropout words.feature_dropout segmenter.feature_dropout".split()),
     *(f"finetune.{name}=0" for name in "mask_rate known_sentences known_tags swaps average warmup".split()),
     *(f"finetune.augmentations.{name}=null" for name in ("no_final_stop", "capitals", "capital_multiwords")),
-    *["parser.dropout=0", "finetune.optimizer={_target_:torch.optim.SGD}", "stages=[finetune]", SCRATCH],
+    *[
+        "trainer.precision=32",
+        "parser.dropout=0",
+        "finetune.optimizer={_target_:torch.optim.SGD}",
+        "stages=[finetune]",
+        SCRATCH,
+    ],
 ]
 
 

@@ -19,7 +19,7 @@ from ud_research.training.engine.console import configure_console
 from ud_research.training.engine.hardware import configure_cpu
 from ud_research.training.engine.launching import launch
 from ud_research.training.engine.loggers import tracking
-from ud_research.training.run_folder import RunFolder, job_folder, new_folder, run_code
+from ud_research.training.run_folder import RunFolder, job_folder, new_folder, run_code, saved_run_options
 from ud_research.training.stages.evaluate import Evaluate
 from ud_research.training.stages.finetune import Finetune
 from ud_research.training.stages.init_from import InitFrom
@@ -48,7 +48,10 @@ def train(config: RunConfig) -> Result:
         raise InputError("Several nodes must agree on a folder that all can reach: pass run_dir=FOLDER.")
     else:
         folder = new_folder(config.name)
-    config = replace(config, run_dir=str(folder), trainer=config.trainer.resolved())
+    trainer, begun = config.trainer.resolved(), saved_run_options(folder)
+    if begun and config.trainer.precision == "auto":  # a run keeps its arithmetic, whichever machine goes on with it
+        trainer.precision = begun["trainer"]["precision"]
+    config = replace(config, run_dir=str(folder), trainer=trainer)
     return launch(partial(_run, config, folder), config.trainer)
 
 

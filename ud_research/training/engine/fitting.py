@@ -1,6 +1,7 @@
 """Setting up Lightning's trainer for a stage."""
 
 import logging
+from contextlib import nullcontext
 from typing import Any
 
 from lightning_fabric.plugins.environments import LightningEnvironment, TorchElasticEnvironment
@@ -9,6 +10,7 @@ from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.strategies import DDPStrategy
 
+from ud_research.model.arithmetic import fast_products
 from ud_research.training.engine import ranks
 from ud_research.training.engine.callbacks import built_callbacks, callbacks_of
 from ud_research.training.engine.checkpoints import AtomicCheckpointIO, Checkpoints
@@ -28,13 +30,13 @@ def fit(objective: Objective, checkpoints: Checkpoints, loggers: list[Logger]) -
     steps, options = objective.steps, objective.steps.options
     callbacks = built_callbacks(callbacks_of(objective.name, options.callbacks))
     has_bar = any(isinstance(callback, ProgressBar) for callback in callbacks)
-    is_distributed = ranks.world_size() > 1
+    is_distributed, on_cpu = ranks.world_size() > 1, options.accelerator == "cpu"
     trainer = Trainer(
         accelerator=options.accelerator,
         devices=options.devices,
         num_nodes=options.nodes,
         strategy=DDPStrategy(find_unused_parameters=True, broadcast_buffers=False) if is_distributed else "auto",
-        precision="bf16-mixed" if options.precision == "bf16" else "32-true",
+        precision="bf16-mixed" if options.precision == "bf16" and not on_cpu else "32-true",
         plugins=[AtomicCheckpointIO(), TorchElasticEnvironment() if is_distributed else LightningEnvironment()],
         callbacks=[checkpoints, *callbacks, *([] if has_bar else [Progress()])],
         logger=loggers,
@@ -51,8 +53,9 @@ def fit(objective: Objective, checkpoints: Checkpoints, loggers: list[Logger]) -
         enable_checkpointing=any(isinstance(callback, Checkpoint) for callback in callbacks),
         enable_model_summary=False,
     )
-    module = TrainingModule(objective)
-    trainer.fit(module, datamodule=StepsModule(steps), ckpt_path=ranks.on_first(checkpoints.usable), weights_only=True)
+    module, checkpoint = TrainingModule(objective), ranks.on_first(checkpoints.usable)
+    with fast_products(objective, options.precision) if on_cpu and not options.compile else nullcontext():
+        trainer.fit(module, datamodule=StepsModule(steps), ckpt_path=checkpoint, weights_only=True)
     if trainer.global_step < steps.total:
         log.info("A callback ended %s at step %d of %d.", objective.name, trainer.global_step, steps.total)
     if module.best:

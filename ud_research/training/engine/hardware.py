@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from ud_research.errors import InputError
+from ud_research.model.arithmetic import has_native_bf16
 from ud_research.options import NOT_NEGATIVE, POSITIVE, Limit, option
 
 _ALLOTTED_GPUS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")  # SLURM sets one of these if the job holds any
@@ -24,7 +25,7 @@ class TrainerOptions:
     accelerator: str = "auto"  # cpu, cuda, or auto: a GPU when there is one
     devices: int = 1  # processes on each node; -1 for all its GPUs
     nodes: int = option(1, POSITIVE)
-    precision: str = "auto"  # 32, bf16, or auto: bf16 on a GPU that has it
+    precision: str = "auto"  # 32, bf16, or auto: bf16 on a GPU or CPU that has it
     accumulate: int = option(1, POSITIVE)  # each process takes its share of a batch in this many parts
     compile: bool = False  # torch.compile the encoder
     # Data-loading processes for each device; by default 4 on a GPU, 0 on a CPU.
@@ -48,7 +49,8 @@ class TrainerOptions:
         devices = self.devices if self.devices > 0 else max(gpus, 1) if on_gpu else 2
         if on_gpu:
             _check_gpus(devices, gpus)
-        precision = "bf16" if on_gpu and torch.cuda.is_bf16_supported(including_emulation=False) else "32"
+        has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) if on_gpu else has_native_bf16()
+        precision = "bf16" if has_bf16 else "32"
         return replace(
             self,
             accelerator=accelerator,

@@ -1,0 +1,60 @@
+"""Fast matrix products in torch on a CPU.
+
+They go through oneDNN, which on AMD processors is twice as fast as torch's default in 32 bits, and four times in bf16.
+Autocast would be slower than 32 bits: oneDNN compiles a kernel for each new shape, and attention is slow in bf16.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+_SMALLEST = 4096  # parameters of a layer that gains
+
+
+def has_native_bf16() -> bool:
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+@contextmanager
+def fast_products(network: nn.Module, precision: str) -> Iterator[None]:
+    """Meanwhile, its linear layers take and give 32 bits, and multiply in `precision`: 32 or bf16."""
+    layers = [m for m in network.modules() if type(m) is nn.Linear and m.weight.numel() >= _SMALLEST]
+    for layer in layers if torch.backends.mkldnn.is_available() else ():
+        vars(layer)["forward"] = _Product(layer, precision == "bf16")
+    try:
+        yield
+    finally:
+        for layer in layers:
+            vars(layer).pop("forward", None)
+
+
+class _Product:
+    def __init__(self, layer: nn.Linear, in_bf16: bool) -> None:
+        self._layer, self._in_bf16 = layer, in_bf16
+        self._frozen: Tensor | None = None
+
+    def __call__(self, values: Tensor) -> Tensor:
+        weight, bias = self._layer.weight, self._layer.bias
+        rows = values.flatten(0, -2) if values.ndim > 1 else values[None]
+        if not (values.is_cpu and values.dtype == torch.float32 and (count := len(rows))):
+            return functional.linear(values, weight, bias)
+        padding = (0, 0, 0, -count % max(32, 1 << count.bit_length() >> 5))  # so that few shapes occur
+        # Layers that learn are validated in 32 bits, as they will parse.
+        if self._in_bf16 and (torch.is_grad_enabled() or not weight.requires_grad):
+            rows, bias = functional.pad(rows.bfloat16(), padding), None if bias is None else bias.bfloat16()
+            result = functional.linear(rows, self._rounded(weight), bias)
+        else:
+            result = functional.linear(functional.pad(rows, padding).to_mkldnn(), weight, bias).to_dense()
+        return result[:count].float().view(*values.shape[:-1], -1)
+
+    def _rounded(self, weight: Tensor) -> Tensor:
+        if weight.requires_grad:
+            self._frozen = None
+            return weight.bfloat16()
+        if self._frozen is None:
+            with torch.inference_mode(False):  # or training could not use it after a validation
+                self._frozen = weight.bfloat16()
+        return self._frozen
