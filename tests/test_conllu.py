@@ -5,7 +5,7 @@ import pytest
 import toy
 from helpers import real
 
-from ud_research.corpus.labels import report_forbidden_labels
+from ud_research.corpus.labels import forbidden_labels
 from ud_research.corpus.reading import read_file, read_lines
 from ud_research.corpus.running_text import paragraphs, raw_text
 from ud_research.corpus.sentence import Sentence, Word
@@ -117,11 +117,10 @@ def test_global_columns_are_obeyed():
         parse(row(1, 0).replace("\n", "\t*\n"))
 
 
-def test_labels_that_ud_forbids_are_reported_once_with_their_line(caplog):
-    report_forbidden_labels(parse(toy.conllu(toy.sentences(5))))
-    assert not caplog.messages
-    report_forbidden_labels(parse(toy.conllu(toy.sentences(5)).replace("NOUN", "noun").replace("root", "ROOT")))
-    assert [re.findall(r"\w+ \(f:\d+\)", message) for message in caplog.messages] == [["noun (f:5)"], ["ROOT (f:6)"]]
+def test_labels_that_ud_forbids_are_reported_once_with_their_line():
+    assert not forbidden_labels(parse(toy.conllu(toy.sentences(5))))
+    warnings = forbidden_labels(parse(toy.conllu(toy.sentences(5)).replace("NOUN", "noun").replace("root", "ROOT")))
+    assert [re.findall(r"\w+ \(f:\d+\)", message) for message in warnings] == [["noun (f:5)"], ["ROOT (f:6)"]]
 
 
 def test_damaged_files_give_sentences_or_a_clear_error():

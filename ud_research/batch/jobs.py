@@ -38,7 +38,8 @@ class Jobs:
         if self.are_this_process:
             return work(tqdm(results, unit=" files", leave=False, disable=None))
         work.open("cpu")  # a wrong option is refused here and once. This machine need not have the jobs' device.
-        shares, failures = dealt(results, sizes, self.count * (1 if self.cluster else _SHARES)), {}
+        shares = dealt(results, sizes, self.count * (1 if self.cluster else _SHARES))
+        failures: Failures = {}
         with self._submitted(work, shares, logs) if self.cluster else self._started(work, shares) as jobs:
             for share, job in zip(tqdm(shares, unit=" shares", leave=False, disable=None), jobs, strict=True):
                 if error := job.exception():

@@ -1,6 +1,5 @@
 """`ud-research score`: the CoNLL 2018 metrics of one system, or a comparison of two."""
 
-import gc
 import json
 import sys
 from argparse import ArgumentParser, Namespace
@@ -9,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from ud_research.cli.arguments import add_shared, positive
-from ud_research.corpus.reading import stream_file
+from ud_research.corpus.reading import collector_paused, stream_file
 from ud_research.errors import InputError
 from ud_research.evaluation.metrics import METRICS, Score
 from ud_research.evaluation.report import comparison_report, counts_report, short_report, verbose_report
@@ -34,11 +33,8 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> None:
-    gc.disable()  # the sentences hold no cycles, and searching them for some would take a third of the time
-    try:
+    with collector_paused():
         print(_report(arguments))
-    finally:
-        gc.enable()
 
 
 def _scores(arguments: Namespace) -> list[dict[str, Score]]:

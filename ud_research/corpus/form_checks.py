@@ -1,7 +1,8 @@
 """Whether a file's forms can stand for its text."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from ud_research.corpus.sentence import Sentence
 from ud_research.errors import InputError
@@ -9,8 +10,11 @@ from ud_research.errors import InputError
 log = logging.getLogger(__name__)
 
 
-def with_checked_forms(sentences: Iterable[Sentence], name: str) -> Iterator[Sentence]:
+def with_checked_forms(
+    sentences: Iterable[Sentence], name: str, warn: Callable[[str], None] | None = None
+) -> Iterator[Sentence]:
     """Refuses a file without its text before it yields anything, and reports odd sentences at the end."""
+    warn = warn or partial(log.warning, "%s: %s", name)
     waiting: list[Sentence] = []
     has_text, blank, disagreeing = False, 0, 0
     for sentence in sentences:
@@ -27,6 +31,6 @@ def with_checked_forms(sentences: Iterable[Sentence], name: str) -> Iterator[Sen
             f"Every FORM in {name} is _: this treebank comes without its text. Its README says how to add it."
         )
     if blank:
-        log.warning("%s: every FORM is _ in %d sentences. Has their text been left out?", name, blank)
+        warn(f"every FORM is _ in {blank} sentences. Has their text been left out?")
     if disagreeing:
-        log.warning("%s: `# text` disagrees with the forms in %d sentences. The forms are used.", name, disagreeing)
+        warn(f"`# text` disagrees with the forms in {disagreeing} sentences. The forms are used.")

@@ -1,13 +1,10 @@
 """UPOS, FEATS and DEPREL as UD spells them."""
 
-import logging
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from ud_research.corpus.sentence import Sentence, Word, items, joined
-
-log = logging.getLogger(__name__)
 
 _UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 _RELATIONS = (
@@ -34,13 +31,15 @@ def tidy_feats(feats: str) -> str:
     return joined(sorted(features, key=str.lower))
 
 
-def report_forbidden_labels(sentences: Iterable[Sentence]) -> None:
+def forbidden_labels(sentences: Iterable[Sentence]) -> list[str]:
     """One warning for each column, with the first place of each label that UD does not allow."""
+    warnings = []
     first_use: dict[str, dict[str, tuple[Sentence, Word]]] = {column: {} for column in _ALLOWED}
     for sentence in sentences:
         for word in sentence:
             for column, seen in first_use.items():
-                seen.setdefault(getattr(word, column), (sentence, word))
+                if (value := getattr(word, column)) not in seen:
+                    seen[value] = sentence, word
     for column, seen in first_use.items():
         places: dict[str, str] = {}
         for value, (sentence, word) in seen.items():
@@ -50,8 +49,8 @@ def report_forbidden_labels(sentences: Iterable[Sentence]) -> None:
         if places:
             shown = ", ".join(f"{label} ({place})" for label, place in list(places.items())[:_MOST_SHOWN])
             more = f" and {len(places) - _MOST_SHOWN} more" * (len(places) > _MOST_SHOWN)
-            log.warning(
-                "UD does not allow the %s %s%s. The model learns and writes labels as they are, so its output "
-                "will not be valid UD.",
-                *(column.upper(), shown, more),
+            warnings.append(
+                f"UD does not allow the {column.upper()} {shown}{more}. The model learns and writes labels as they "
+                "are, so its output will not be valid UD."
             )
+    return warnings

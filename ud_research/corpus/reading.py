@@ -1,6 +1,8 @@
 """Checked reading of CoNLL-U. `str(sentence)` writes a valid file back byte for byte, and an untidy one tidied."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,18 @@ from ud_research.files import display_name, open_text
 # The other columns stay strings: parsing them would lose repeated keys and empty values.
 _PARSERS: dict[str, Callable[[list[str], int], Any]] = {name: DEFAULT_FIELD_PARSERS[name] for name in ("id", "head")}
 _NUMBERS: dict[str, int | None] = {"_": None} | {str(number): number for number in range(1000)}
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For reading millions of words. Sentences hold no cycles, and searching them for some takes most of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def read_file(path: Path | str, encoding: str | None = None, ignore_spaces: bool = False) -> list[Sentence]:

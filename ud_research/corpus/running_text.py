@@ -7,7 +7,7 @@ import regex
 
 from ud_research.corpus.sentence import Sentence
 
-_HAN = regex.compile(r"\p{Han}")
+_HAN = regex.compile(r"\p{Han}+")
 
 
 @dataclass(slots=True)
@@ -21,6 +21,9 @@ class Paragraph:
     def text(self) -> str:
         return "".join(self.texts).rstrip(" ")
 
+    def loaded(self) -> "Paragraph":
+        return Paragraph([sentence.loaded() for sentence in self.sentences], self.texts)
+
     def with_sentence(self, index: int, sentence: Sentence) -> "Paragraph":
         """A copy in which `sentence` stands for the one at `index`, and has its space."""
         copy = Paragraph(list(self.sentences), list(self.texts))
@@ -29,7 +32,7 @@ class Paragraph:
 
 
 def han_share(text: str) -> float:
-    return len(_HAN.findall(text)) / max(len(text), 1)
+    return sum(run.end() - run.start() for run in _HAN.finditer(text)) / max(len(text), 1)
 
 
 def paragraphs(sentences: Sequence[Sentence]) -> list[Paragraph]:

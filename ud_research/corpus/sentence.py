@@ -92,6 +92,10 @@ class Sentence:
             rows[after:after] = self.empty_nodes[after]
         return "\n".join([*self.comments, *rows, "\n"])
 
+    def loaded(self) -> "Sentence":
+        """One that holds its words in memory, as all do but those of a big training file."""
+        return self
+
     def tokens(self) -> list[tuple[Token, list[Word]]]:
         """Each surface token with its words."""
         tokens: list[tuple[Token, list[Word]]] = [(word, [word]) for word in self.words]

@@ -1,7 +1,7 @@
 """Reading the training, dev and test data of a run."""
 
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, product
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ud_research.corpus.cleaning import Cleaner
 from ud_research.corpus.download import is_as_downloaded
 from ud_research.corpus.form_checks import with_checked_forms
-from ud_research.corpus.labels import report_forbidden_labels
+from ud_research.corpus.labels import forbidden_labels
 from ud_research.corpus.leaks import LONG, Repeats, are_new
 from ud_research.corpus.lemmas import lemma_sentence
 from ud_research.corpus.partition import Place, fold_places, held_out_places, sample_places
@@ -19,11 +19,13 @@ from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.selection import selected
 from ud_research.corpus.sentence import Sentence
+from ud_research.corpus.stored import remembered
 from ud_research.corpus.treebanks import SPLITS, DataFile, DataOptions, downloaded_release, pooled_files, split_files
 from ud_research.errors import InputError
 from ud_research.files import display_name, file_hash, read_json, value_hash
 
 _NO_DATA = "No training data: pass +experiment=NAME, or +experiment=mini data.treebank=NAME_OR_FOLDER."
+Read = Callable[[Path], list[Sentence]]
 
 log = logging.getLogger(__name__)
 
@@ -75,11 +77,14 @@ class Split:
         return value_hash([[record["sha256"], record.get("selected")] for record in self.records])
 
 
-def read_split(files: Sequence[DataFile], clean: bool = False) -> Split:
+def read_checked(path: Path) -> list[Sentence]:
+    return list(with_checked_forms(read_file(path), str(path)))
+
+
+def read_split(files: Sequence[DataFile], clean: bool = False, read: Read = read_checked) -> Split:
     split = Split()
     for path, selector in files:
-        sentences = list(with_checked_forms(read_file(path), str(path)))
-        if not sentences:
+        if not (sentences := read(path)):
             raise InputError(f"{path} holds no sentences.")
         record: dict[str, Any] = {
             "file": display_name(path.name),
@@ -93,10 +98,10 @@ def read_split(files: Sequence[DataFile], clean: bool = False) -> Split:
     return split.cleaned() if clean else split
 
 
-def read_named_split(options: DataOptions, name: str, required: bool) -> Split:
+def read_named_split(options: DataOptions, name: str, required: bool, read: Read = read_checked) -> Split:
     """As its files have it: neither a fold nor a sample."""
     options.check()
-    return read_split(split_files(options, name, required), name in options.clean)
+    return read_split(split_files(options, name, required), name in options.clean, read)
 
 
 def read_test_set(source: str, options: DataOptions) -> Split:
@@ -104,19 +109,20 @@ def read_test_set(source: str, options: DataOptions) -> Split:
     return read_named_split(replace(options, test=[source]), "test", required=True)
 
 
-def read_splits(options: DataOptions) -> dict[str, Split]:
+def read_splits(options: DataOptions, read: Read = read_checked) -> dict[str, Split]:
     """Train, dev and test. Test may be empty; a missing dev split is held out from train."""
     options.check()
-    train, dev, test = _read_fold(options) if options.folds else _read_given(options)
-    report_forbidden_labels(train.sentences)
+    train, dev, test = (_read_fold if options.folds else _read_given)(options, read)
+    for warning in remembered(train.sentences, lambda: forbidden_labels(train.sentences)):
+        log.warning("%s", warning)
     check_unseen(train, {"dev": dev, "test": test}, options)
     if options.sample:
         train = _sample(train, *options.sample, options.seed)
     return {"train": train, "dev": dev, "test": test}
 
 
-def _read_given(options: DataOptions) -> tuple[Split, Split, Split]:
-    train, dev, test = (read_named_split(options, name, required=name == "train") for name in SPLITS)
+def _read_given(options: DataOptions, read: Read) -> tuple[Split, Split, Split]:
+    train, dev, test = (read_named_split(options, name, name == "train", read) for name in SPLITS)
     if not train.files:
         raise InputError(_NO_DATA)
     if dev.files:
@@ -128,9 +134,9 @@ def _read_given(options: DataOptions) -> tuple[Split, Split, Split]:
     return train.part(set(train.places) - places), dev, test
 
 
-def _read_fold(options: DataOptions) -> tuple[Split, Split, Split]:
+def _read_fold(options: DataOptions, read: Read) -> tuple[Split, Split, Split]:
     """A treebank repeats sentences, so each split goes without those whose text a later one has."""
-    if not (pool := read_split(pooled_files(options))).files:
+    if not (pool := read_split(pooled_files(options), read=read)).files:
         raise InputError(_NO_DATA)
     in_dev, in_test = fold_places(list(map(len, pool.files)), options)
     fold = {"fold": options.fold, "folds": options.folds, "seed": options.seed, "of": pool.content_hash()}

@@ -11,10 +11,13 @@ from numpy.typing import NDArray
 from ud_research.corpus.columns import is_optional, optional_columns, values_of
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.sentence import Sentence, Word
+from ud_research.corpus.stored import remembered
 from ud_research.inputs.featurizer import Featurizer, Text
 from ud_research.inputs.words import Words, given_words
+from ud_research.tokenization.normalization import NormalizedText
 
 IGNORE = -100  # the target of what is missing or unknown: it adds no loss
+_CHARACTERS = 400_000  # about the most in one of `GoldBatches`
 
 
 class Example(NamedTuple):
@@ -23,11 +26,13 @@ class Example(NamedTuple):
 
 
 def examples(files: Sequence[Sequence[Sentence]]) -> list[Example]:
-    result = []
-    for sentences in files:
-        columns = optional_columns(word for sentence in sentences for word in sentence)
-        result += [Example(paragraph, columns) for paragraph in paragraphs(sentences)]
-    return result
+    return [example for sentences in files for example in _examples(sentences)]
+
+
+def _examples(sentences: Sequence[Sentence]) -> list[Example]:
+    words = (word for sentence in sentences for word in sentence)
+    columns = frozenset(remembered(sentences, lambda: sorted(optional_columns(words))))
+    return [Example(paragraph, columns) for paragraph in paragraphs(sentences)]
 
 
 @dataclass
@@ -38,14 +43,21 @@ class Gold:
     examples: Sequence[Example]
     random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
 
+    def __post_init__(self) -> None:
+        self.examples = [Example(passage.loaded(), columns) for passage, columns in self.examples]
+
+    @cached_property
+    def normalized(self) -> NormalizedText:
+        return self.featurizer.normalize([example.passage.text for example in self.examples])
+
     @cached_property
     def text(self) -> Text:
-        return self.featurizer.text(self.featurizer.normalize([example.passage.text for example in self.examples]))
+        return self.featurizer.text(self.normalized)
 
     @cached_property
     def words(self) -> Words:
         """In training, these also say which sentence boundaries and tags the model is told."""
-        return given_words(self.text.normalized, [example.passage for example in self.examples])
+        return given_words(self.normalized, [example.passage for example in self.examples])
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -101,7 +113,9 @@ class GoldBatches:
             for i in range(0, len(passage.texts), 50)
         ]
         for first in range(0, len(parts), self.parts_at_once):
-            yield Gold(self.featurizer, parts[first : first + self.parts_at_once])
+            some = parts[first : first + self.parts_at_once]
+            step = -(-len(some) // (1 + sum(len(part.passage.text) for part in some) // _CHARACTERS))
+            yield from (Gold(self.featurizer, some[i : i + step]) for i in range(0, len(some), step))
 
     def values(self, column: str) -> list[str]:
         """The distinct values of a column, sorted."""

@@ -27,15 +27,15 @@ class Cache:
 
     def get(self, kind: str, key: Any, build: Callable[[Path], None]) -> Path:
         """The entry's folder. Unless it is whole, the first rank calls `build` to make it."""
-        folder = self.folder(kind, key)
+        ranks.on_first(lambda: self.get_alone(kind, key, build))
+        return self.folder(kind, key)
 
-        def make() -> None:
-            with lock(folder):
-                if not self.is_whole(folder):
-                    with self.filling(folder) as partial:
-                        build(partial)
-
-        ranks.on_first(make)
+    def get_alone(self, kind: str, key: Any, build: Callable[[Path], None]) -> Path:
+        """The same without the other ranks: whichever process comes first makes it."""
+        with lock(folder := self.folder(kind, key)):
+            if not self.is_whole(folder):
+                with self.filling(folder) as partial:
+                    build(partial)
         return folder
 
     @staticmethod

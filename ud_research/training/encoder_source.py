@@ -21,7 +21,7 @@ from ud_research.training.cache import Cache
 from ud_research.training.config import RunConfig
 from ud_research.training.data.corpora import Corpus
 from ud_research.training.data.overlap import Overlap, long_run
-from ud_research.training.data.prepared_text import known_text, write_text_folder
+from ud_research.training.data.prepared_text import known_text, normalized_lines, write_text_folder
 from ud_research.training.engine import ranks
 from ud_research.training.provenance import code_hash
 
@@ -69,7 +69,8 @@ class EncoderSource:
             overlap = None
             if held_out:
                 sentences = [sentence.text for split in splits for sentence in split.sentences]
-                overlap = Overlap(normalizer(held_out).passages(), normalizer(sentences).passages(), length)
+                runs, whole = (list(normalized_lines(own, normalizer)) for own in (held_out, sentences))
+                overlap = Overlap(runs, whole, length)
             write_text_folder(folder, self._train_text, self._corpora, normalizer, overlap, self._cache.root)
 
         code = code_hash(write_text_folder, alone=__name__)
@@ -90,23 +91,25 @@ class EncoderSource:
             key = [source, self.fingerprints[source], code_hash(fetch_tokenizer)]
             return PieceTokenizer(self._cache.get("tokenizer", key, lambda to: fetch_tokenizer(source, revision, to)))
         options = self._config.tokenizer
-        words = [word.form for sentence in self._splits["train"].sentences for word in sentence]
+        sentences = self._splits["train"].sentences
         if options.kind == "auto":
-            options = replace(options, kind=choose_kind("".join(self._train_text), len(words)))
+            options = replace(options, kind=choose_kind("".join(self._train_text), sum(map(len, sentences))))
             log.info("Chose the %s tokenizer for this data.", options.kind)
+        words = []
         if options.word_list:
             words = ["_".join(entry.split()) for entry in read_entries(options.word_list)]
             if not words:
                 raise InputError(f"The word list {options.word_list} is empty.")
-        from_words = bool(options.word_list) or (options.kind == "unigram" and options.segmented)
+        elif options.kind == "unigram" and options.segmented:
+            words = [word.form for sentence in sentences for word in sentence]
         text = self.text
 
         def build(folder: Path) -> None:
-            if from_words:
-                lines = Normalizer(self.character_map)(words).passages()
+            if words:
+                lines = list(normalized_lines(words, Normalizer(self.character_map)))
                 train_tokenizer(options, lambda: iter(lines), folder)
             else:
                 train_tokenizer(options, lambda: known_text(text), folder)
 
-        learnt_from = [text.name, asdict(options), from_words and words, code_hash(train_tokenizer)]
+        learnt_from = [text.name, asdict(options), words, code_hash(train_tokenizer)]
         return PieceTokenizer(self._cache.get("tokenizer", learnt_from, build))

@@ -7,13 +7,17 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from ud_research.corpus.sentence import Sentence
 from ud_research.corpus.splits import Split, check_model_unseen, read_splits
+from ud_research.corpus.stored import remembered
 from ud_research.errors import InputError
 from ud_research.hub.card import write_card
 from ud_research.inference.pipeline import check_given
 from ud_research.options import flattened
+from ud_research.training.cache import Cache
 from ud_research.training.card import write_provenance
 from ud_research.training.config import RunConfig
+from ud_research.training.data.big_files import read_cached
 from ud_research.training.engine import ranks
 from ud_research.training.engine.console import configure_console
 from ud_research.training.engine.hardware import configure_cpu
@@ -57,15 +61,19 @@ def train(config: RunConfig) -> Result:
 
 def read_inputs(config: RunConfig) -> tuple[dict[str, Split], Start, dict[str, Any]]:
     """The treebank, the first stage, and a record of the files that the two read."""
-    splits = read_splits(config.data)
+    splits = read_splits(config.data, partial(read_cached, Cache(config.cache_dir)))
     if earlier := config.init_from or config.encoder.name:
         check_model_unseen(Path(earlier).expanduser(), {"test": splits["test"]}, config.data)
     if config.pretrain.lemmas:
         splits = {name: split.as_lemmas() for name, split in splits.items()}
     for split in splits.values():
-        check_given(split.sentences)
+        _check_sentences(split.sentences)
     start = InitFrom(config) if config.init_from else Tokenizer(config, splits)
     return splits, start, {name: split.records for name, split in splits.items()} | {"other": start.inputs}
+
+
+def _check_sentences(sentences: list[Sentence]) -> None:
+    remembered(sentences, lambda: len(check_given(sentences)))
 
 
 def planned(config: RunConfig, start: Start) -> list[Stage]:

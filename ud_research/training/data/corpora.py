@@ -11,7 +11,8 @@ from typing import Any
 from ud_research.corpus.treebanks import data_folder
 from ud_research.errors import InputError
 from ud_research.files import file_hash, folder_hash
-from ud_research.training.data.corpus_files import DAMAGE, SUFFIXES, check_column, rows
+from ud_research.training.data.corpus_files import DAMAGE, LONGEST_LINE, SUFFIXES, check_column, rows
+from ud_research.training.data.long_lines import short_lines
 
 UNKNOWN_MARK = "\uffff"  # stands for the unknown piece in prepared text; Unicode sets it aside for such use
 _NOT_DATA = (".*", "cache-*.arrow")  # `datasets` keeps the results of a `map` in a saved folder
@@ -62,7 +63,8 @@ class Corpus:
                     raise InputError(f"it has no text column {self.column!r}: that holds {type(value).__name__}.")
                 for mark in self.unknown:
                     value = value and value.replace(mark, UNKNOWN_MARK)
-                yield from filter(str.strip, (value or "").splitlines())
+                for line in (value or "").splitlines():
+                    yield from filter(str.strip, short_lines([line], LONGEST_LINE))
 
     @cached_property
     def _local(self) -> Path | None:

@@ -6,10 +6,12 @@ import gzip
 import io
 import json
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any
@@ -19,7 +21,10 @@ from pyarrow import parquet
 
 from ud_research.corpus.reading import read_lines
 from ud_research.errors import InputError
+from ud_research.training.data.long_lines import short_lines
 
+LONGEST_LINE = 20_000  # characters; a longer one is read as several
+_JSON_START = re.compile(r'\s*\{\s*"')
 _TEXT_SUFFIXES = ".txt .text .jsonl .ndjson .json .csv .tsv .conllu".split()
 SUFFIXES = _TEXT_SUFFIXES + ".parquet .gz .bz2 .xz .zst .lz4 .zip .tar .tgz".split()
 DAMAGE = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -66,11 +71,15 @@ def _rows(file: Any, name: str, column: str) -> Iterator[Any]:
 
 
 def _text_rows(file: io.TextIOWrapper, name: str, column: str) -> Iterator[Any]:
-    first = next(filter(str.strip, file), None)
+    parts = iter(partial(file.readline, LONGEST_LINE), "")
+    first = next(filter(str.strip, parts), None)
     if first is None:
         raise InputError(f"{name} is empty.")
-    lines, suffixes = chain([first], file), PurePath(name.lower()).suffixes
-    kind = next((suffix for suffix in reversed(suffixes) if suffix in _TEXT_SUFFIXES), None)
+    suffixes = PurePath(name.lower()).suffixes
+    kind = next((suffix for suffix in reversed(suffixes) if suffix in _TEXT_SUFFIXES), ".txt")
+    if not first.endswith("\n") and (kind not in (".txt", ".text") or _JSON_START.match(first)):
+        first += file.readline()
+    lines = chain([first], file)
     if _is_json_object(first) or kind in (".jsonl", ".ndjson"):
         yield from _json_rows(map(_json_line, filter(str.strip, lines)), column)
     elif kind == ".json":
@@ -83,7 +92,17 @@ def _text_rows(file: io.TextIOWrapper, name: str, column: str) -> Iterator[Any]:
         yield from (dict(zip(header, line.split("\t"), strict=False)).get(column) for line in file)
     else:
         check_column(column, ["text"])
-        yield from (s.text for s in read_lines(lines, name, check_trees=False)) if kind == ".conllu" else lines
+        if kind == ".conllu":
+            yield from (sentence.text for sentence in read_lines(lines, name, check_trees=False))
+        else:
+            for start in chain([first], parts):
+                yield from short_lines(_one_line(start, parts), LONGEST_LINE)
+
+
+def _one_line(part: str, following: Iterator[str]) -> Iterator[str]:
+    yield part
+    while not part.endswith("\n") and (part := next(following, "")):
+        yield part
 
 
 def _json_rows(records: Iterator[Any], column: str) -> Iterator[Any]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ud_research.corpus.running_text import Paragraph
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.gold import Example, GoldBatches
+from ud_research.training.data.big_files import learnt_once
 from ud_research.training.engine.hardware import TrainerOptions
 from ud_research.training.engine.steps import Steps
 from ud_research.training.schedule import PassageSchedule
@@ -20,6 +21,15 @@ Cut = tuple[int, int]  # a passage's first sentence and the one after its last, 
 def default_epochs(words: int) -> int:
     """Ten times the data gets about three times the work."""
     return int(np.clip(round(45 * (50_000 / words) ** 0.5), 3, 150))
+
+
+def _pieces_before(featurizer: Featurizer, data: Sequence[Example]) -> NDArray[np.int64]:
+    """`[sentence + 1]`"""
+    lengths = [
+        np.diff(gold.text.pieces.first[gold.words.first[gold.sentence_offsets[:-1]]], append=len(gold.text.pieces.ids))
+        for gold in GoldBatches(featurizer, data)
+    ]
+    return np.cumsum(np.concatenate([[0], *lengths]))
 
 
 class PassageSteps(Steps):
@@ -36,18 +46,14 @@ class PassageSteps(Steps):
             options,
         )
         self._sentences = [sentence for example in data for sentence in example.passage.sentences]
-        self._texts = [text for example in data for text in example.passage.texts]
+        # Loader processes share one string. They would each copy a list of them.
+        texts = [text for example in data for text in example.passage.texts]
+        self._text, self._text_offsets = "".join(texts), np.cumsum([0, *map(len, texts)])
         sizes = [len(example.passage.texts) for example in data]
         self._columns = [columns for passage, columns in data for _ in passage.texts]
         self._paragraph_end = np.repeat(np.cumsum(sizes), sizes)
         self._words_before = np.cumsum([0, *map(len, self._sentences)])
-        lengths = [
-            np.diff(
-                gold.text.pieces.first[gold.words.first[gold.sentence_offsets[:-1]]], append=len(gold.text.pieces.ids)
-            )
-            for gold in GoldBatches(featurizer, data)
-        ]
-        self._pieces_before = np.cumsum(np.concatenate([[0], *lengths]))
+        self._pieces_before = learnt_once(data, lambda: _pieces_before(featurizer, data), featurizer)
         steps_per_epoch = min(len(self._sentences), -(-int(self._pieces_before[-1]) // options.batch_pieces))
         if options.batch_sentences:
             steps_per_epoch = -(-len(self._sentences) // options.batch_sentences)
@@ -81,7 +87,10 @@ class PassageSteps(Steps):
         return [batches[i] for i in random.permutation(len(batches))]
 
     def examples(self, cuts: list[Cut]) -> list[Example]:
-        return [Example(Paragraph(self._sentences[a:b], self._texts[a:b]), self._columns[a]) for a, b in cuts]
+        return [Example(Paragraph(self._sentences[a:b], self._texts(a, b)), self._columns[a]) for a, b in cuts]
+
+    def _texts(self, first: int, end: int) -> list[str]:
+        return [self._text[a:b] for a, b in pairwise(self._text_offsets[first : end + 1].tolist())]
 
     def hide_pieces(self, ids: NDArray[np.int64], random: np.random.Generator) -> None:
         tokenizer = self.featurizer.tokenizer

@@ -1,6 +1,6 @@
 """The text of the tokenizer and the pretraining as the cache holds it: first as lines, then as pieces."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -11,9 +11,16 @@ from ud_research.inference.batching import batched
 from ud_research.tokenization.normalization import Normalizer
 from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.training.data.corpora import UNKNOWN_MARK, Corpus
+from ud_research.training.data.long_lines import short_lines
 from ud_research.training.data.overlap import Overlap
 
 _CHUNK = 1_000_000  # characters handled at once
+
+
+def normalized_lines(paragraphs: Iterable[str], normalizer: Normalizer) -> Iterator[str]:
+    """A treebank's text as the model reads it. One without paragraph marks is a single paragraph, and gets cut."""
+    lines = (line for paragraph in paragraphs for line in short_lines([paragraph], _CHUNK // 2))
+    return (line for chunk in batched(lines, len, _CHUNK) for line in normalizer(chunk).passages())
 
 
 def write_text_folder(
@@ -28,7 +35,7 @@ def write_text_folder(
     folder.mkdir()
     report = {}
     with (folder / "text.txt").open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(line + "\n" for line in normalizer(own).passages())
+        file.writelines(line + "\n" for line in normalized_lines(own, normalizer))
         for corpus in corpora:
             counts = report[str(corpus)] = {"lines": 0, "dropped": 0}
             for chunk in batched(corpus.lines(cache), len, _CHUNK):

@@ -1,12 +1,13 @@
 """New sentences from old ones, by swapping phrases that play the same part (Shi, Livescu and Gimpel, 2021)."""
 
-from collections import defaultdict
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ud_research.corpus.columns import MISC, with_value
 from ud_research.corpus.running_text import Paragraph
@@ -14,6 +15,7 @@ from ud_research.corpus.sentence import Sentence, Token, space_after
 from ud_research.inference.task import Task
 from ud_research.inputs.gold import Example
 from ud_research.training.data.augmentation import Augmentation
+from ud_research.training.data.big_files import learnt_once
 
 _LONGEST = 12  # words in a phrase
 
@@ -27,9 +29,6 @@ class Phrase(NamedTuple):
     last: int
 
 
-Place = tuple[Phrase, list[Phrase]]  # a phrase, and those that may stand for it
-
-
 class PhraseSwaps(Augmentation):
     """A phrase may stand for any other with the same tags, relation and kind of head. The rate is for each word.
 
@@ -39,37 +38,60 @@ class PhraseSwaps(Augmentation):
     changes = "phrases"
 
     def prepare(self, data: Sequence[Example], tasks: Sequence[Task]) -> None:
-        by_role: dict[tuple[object, ...], list[Phrase]] = defaultdict(list)
-        keys = {column for task in tasks for column in task.writes if column.startswith(MISC)}
-        self._places: list[list[Place]] = []
-        for passage, columns in data if self.rate else ():
-            for sentence in passage.sentences:
-                self._places.append([])
-                for phrase in _phrases(sentence):
-                    words = sentence.words[phrase.first - 1 : phrase.last]
-                    # A file without a key of MISC cannot lend its words to one in which no value means "none".
-                    alike = by_role[_role(phrase), columns & keys, *(task.phrase_key(words) for task in tasks)]
-                    alike.append(phrase)
-                    self._places[-1].append((phrase, alike))
+        """All is kept in arrays, which loader processes share."""
+        data = data if self.rate else ()
+        self._sentences = [sentence for example in data for sentence in example.passage.sentences]
+        self._phrases = learnt_once(data, lambda: _phrase_table(data, tasks), tasks=tasks)
+        numbers, roles = self._phrases[:, 0], self._phrases[:, -1]
+        self._sentence_offsets = np.searchsorted(numbers, np.arange(len(self._sentences) + 1))
+        self._by_role, self._role_offsets = np.argsort(roles, kind="stable"), np.cumsum([0, *np.bincount(roles)])
 
     @cached_property
-    def _by_sentence(self) -> dict[int, list[Place]]:
-        """Made on first use, since a sentence has another `id` in each loader process."""
-        return {id(places[0][0].sentence): places for places in self._places if places}
+    def _identities(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each sentence's `id` in order, and its number. Made on first use, since a loader process can have others."""
+        return np.unique(np.fromiter(map(id, self._sentences), np.int64), return_index=True)
+
+    def _rows_of(self, sentence: Sentence) -> range:
+        identities, numbers = self._identities
+        place = identities.searchsorted(id(sentence))
+        if place == len(identities) or identities[place] != id(sentence):
+            return range(0)
+        return range(*self._sentence_offsets[numbers[place] : numbers[place] + 2])
+
+    def _phrase(self, row: int) -> Phrase:
+        number, top, first, last, _ = self._phrases[row].tolist()
+        return Phrase(self._sentences[number].loaded(), top, first, last)
 
     def __call__(self, passage: Paragraph, random: np.random.Generator) -> Paragraph:
         for index, sentence in enumerate(passage.sentences):
-            places = self._by_sentence.get(id(sentence), [])
-            count = random.poisson(self.rate * len(sentence)) if places else 0
-            drawn = [places[int(draw * len(places))] for draw in random.random(count)]
+            rows = self._rows_of(sentence)
+            count = random.poisson(self.rate * len(sentence)) if rows else 0
+            drawn = [(self._phrase(row := rows[int(draw * len(rows))]), row) for draw in random.random(count)]
             untouched = len(sentence) + 1  # from right to left, so that the words still to swap keep their numbers
-            for old, alike in sorted(drawn, key=lambda place: -place[0].last):
+            for old, row in sorted(drawn, key=lambda pair: -pair[0].last):
                 if old.last < untouched:
-                    sentence = _swapped(sentence, old, alike[random.integers(len(alike))])
+                    role = self._phrases[row, -1]
+                    alike = self._by_role[self._role_offsets[role] : self._role_offsets[role + 1]]
+                    sentence = _swapped(sentence, old, self._phrase(alike[random.integers(len(alike))]))
                     untouched = old.first
             if count:
                 passage = passage.with_sentence(index, sentence)
         return passage
+
+
+def _phrase_table(data: Sequence[Example], tasks: Sequence[Task]) -> NDArray[np.int32]:
+    """`[phrase, 5]`: the number of its sentence, its top, first and last word, and the number of its role."""
+    roles: dict[tuple[object, ...], int] = {}
+    keys = {column for task in tasks for column in task.writes if column.startswith(MISC)}
+    # A file without a key of MISC cannot lend its words to one in which no value means "none".
+    sentences = ((sentence.loaded(), columns & keys) for passage, columns in data for sentence in passage.sentences)
+    table = array("i")
+    for number, (sentence, columns) in enumerate(sentences):
+        for phrase in _phrases(sentence):
+            words = sentence.words[phrase.first - 1 : phrase.last]
+            role = _role(phrase), columns, *(task.phrase_key(words) for task in tasks)
+            table.extend((number, *phrase[1:], roles.setdefault(role, len(roles))))
+    return np.array(table, np.int32).reshape(-1, 5)
 
 
 def _phrases(sentence: Sentence) -> Iterator[Phrase]:

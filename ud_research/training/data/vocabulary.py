@@ -28,10 +28,10 @@ def learn(featurizer: Featurizer, tasks: Iterable[Task], data: Sequence[Example]
     expansions: Counter[Expansion] = Counter()
     counts = tag_counts = count_hashes(np.zeros(0, np.int64))
     spaces = marks = total = 0
-    annotated = []
+    roots: Counter[str] = Counter()
     for gold in GoldBatches(featurizer, data):
         normalized, words = gold.text.normalized, gold.words
-        annotated.append(Annotated(normalized, words, gold.annotated))
+        roots.update(word.deprel for word in gold.annotated if word.head == 0 and word.deprel != "_")
         expansions.update(gold_expansions(normalized, words).values())
         vocabulary.cut_tokens |= bool(set(np.flatnonzero(~words.opens_token).tolist()) - set(words.expanded))
         vocabulary.spaced_words |= any(" " in form for form in words.forms)
@@ -43,9 +43,9 @@ def learn(featurizer: Featurizer, tasks: Iterable[Task], data: Sequence[Example]
     vocabulary.add_expansions([rule for rule, _ in expansions.most_common(MAX_EXPANSIONS)])
     vocabulary.has_spaces |= spaces > _NEGLIGIBLE * total
     vocabulary.has_marks |= marks > _NEGLIGIBLE * total
-    vocabulary.conventions = learn_conventions(annotated, vocabulary.conventions)
-    roots = Counter(
-        word.deprel for own in annotated for word in own.annotation if word.head == 0 and word.deprel != "_"
+    vocabulary.conventions = learn_conventions(
+        lambda: (Annotated(gold.normalized, gold.words, gold.annotated) for gold in GoldBatches(featurizer, data)),
+        vocabulary.conventions,
     )
     vocabulary.root = max(roots, key=roots.__getitem__, default=vocabulary.root)
     # Given tags reach the network as features, so those past the limit are kept too. Lemmas count as forms.

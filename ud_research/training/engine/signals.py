@@ -1,5 +1,6 @@
 """The signals that ask a run to save and stop."""
 
+import gc
 import os
 import signal
 import threading
@@ -62,6 +63,7 @@ def shielding_children() -> Iterator[None]:
 
 def prepare_worker(worker: int) -> None:
     """The first thing that a data-loading worker does."""
+    gc.freeze()  # a collection would write to every object that it shares with its parent, and so copy them all
     # A fork has the tokenizers' thread pool without its threads, and would wait for them for ever.
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     # A scheduler signals every process of a job. The trainer needs its workers until it has saved.

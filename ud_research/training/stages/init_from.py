@@ -13,6 +13,7 @@ from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.training.config import RunConfig
 from ud_research.training.data.finetuning_data import DEFAULT_LR, FinetuneOptions
 from ud_research.training.data.passage_steps import default_epochs
+from ud_research.training.data.prepared_text import normalized_lines
 from ud_research.training.engine import ranks
 from ud_research.training.stages.stage import Run, Start
 from ud_research.training.stages.tokenizer import report_tokenizer
@@ -41,7 +42,7 @@ class InitFrom(Start):
 
         def write() -> None:
             with replacing(run.folder.tokenizer) as folder:
-                write_grown(old.tokenizer, old.normalize(texts).passages() if can_grow else [], folder)
+                write_grown(old.tokenizer, normalized_lines(texts if can_grow else [], old.normalize), folder)
 
         ranks.on_first(write)
         report_tokenizer(run)

@@ -1,5 +1,6 @@
 """What a stage is, and what it has to work with."""
 
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -13,9 +14,11 @@ from ud_research.files import folder_hash, value_hash
 from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.gold import Example, examples
+from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.model.network import Network
 from ud_research.tokenization.pieces import PieceTokenizer
-from ud_research.training.config import RunConfig
+from ud_research.training.config import RunConfig, identity
+from ud_research.training.data.big_files import learnt_once
 from ud_research.training.data.finetuning_data import DEFAULT_LR, FinetuneOptions
 from ud_research.training.data.styles import Treebanks, learn_styles
 from ud_research.training.data.vocabulary import learn
@@ -25,6 +28,8 @@ from ud_research.training.engine.fitting import fit
 from ud_research.training.engine.loggers import Tracker
 from ud_research.training.engine.objective import Objective
 from ud_research.training.run_folder import RunFolder
+
+_OF_FITTING = re.compile(r"seed$|(encoder|pretrain|finetune|trainer)\.")  # the options that change no label
 
 
 class Stage:
@@ -98,6 +103,19 @@ class Run:
     @cached_property
     def learnt(self) -> tuple[Featurizer, dict[str, Task]]:
         """The featurizer and the tasks, once they have their labels from the training data."""
+        start, tasks = self.start, self.config.enabled_tasks | self.start.tasks
+
+        def learn_as_json() -> Any:
+            featurizer, own = self._learn()
+            return featurizer.vocabulary.to_json(), {name: task.learnt for name, task in own.items()}
+
+        options = {key: value for key, value in identity(self.config.options()).items() if not _OF_FITTING.match(key)}
+        key = options, self.folder.record["data"], self.styles, list(tasks), list(self.styles), start.max_features
+        vocabulary, learnt = learnt_once(self.data, learn_as_json, start.featurizer, tasks.values(), key)
+        featurizer = replace(start.featurizer, vocabulary=Vocabulary.from_json(vocabulary))
+        return featurizer, {name: replace(tasks[name]).knowing(own) for name, own in learnt.items()}
+
+    def _learn(self) -> tuple[Featurizer, dict[str, Task]]:
         given = self.start.tasks | {n: t for n, t in self.config.enabled_tasks.items() if n not in self.start.tasks}
         # New objects, since a loaded model's tasks have cached tables of what they knew before.
         tasks = deepcopy({name: replace(task).knowing(task.learnt) for name, task in given.items()})
