@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ from ud_research.options import NOT_NEGATIVE, POSITIVE, Limit, option
 _ALLOTTED_GPUS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")  # SLURM sets one of these if the job holds any
 _PORT = Limit(lambda port: 0 < port < 65536, "from 1 to 65535")
 _PARALLELISM = "TOKENIZERS_PARALLELISM"
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
 _ONE_RUN = threading.RLock()
 
 
@@ -93,12 +95,21 @@ def configure_cpu(threads: int | None) -> Iterator[None]:
         is_chosen = _PARALLELISM in os.environ
         os.environ.setdefault(_PARALLELISM, "true" if (threads or 1) > 2 else "false")
         _set_threads(threads or before[0], flush_denormals=True)  # tiny optimizer values slow a CPU down many times
+        _keep_freed_memory(1 << 30)
         try:
             yield
         finally:
+            _keep_freed_memory(1 << 26)  # as much as glibc comes to keep by itself
             _set_threads(*before)
             if not is_chosen:
                 os.environ.pop(_PARALLELISM, None)
+
+
+def _keep_freed_memory(size: int) -> None:
+    """glibc would hand each step's memory back, and taking it again costs up to a quarter of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in ((_M_TRIM_THRESHOLD, size), (_M_MMAP_THRESHOLD, 1 << 25)):
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def _set_threads(count: int, flush_denormals: bool) -> None:
