@@ -16,7 +16,8 @@ from pretraining import TREEBANK, compare, run
 import ud_research
 from ud_research.corpus.reading import read_file
 from ud_research.corpus.running_text import raw_text
-from ud_research.model.encoders import Checkpoint, Encoder, body_size, read_config
+from ud_research.model.encoders import Checkpoint, body_size, read_config
+from ud_research.model.piece_encoder import Encoder
 
 BASE = (
     "encoder=roberta encoder.layers=12 encoder.width=768 encoder.heads=12 encoder.feed_forward=3072 encoder.window=128"

@@ -22,8 +22,9 @@ from ud_research.inference.parser import Parser
 from ud_research.inputs.featurizer import Featurizer, Settings
 from ud_research.inputs.gold import examples
 from ud_research.inputs.vocabulary import Vocabulary
-from ud_research.model.encoders import Checkpoint, Encoder, EncoderOptions, new_config
+from ud_research.model.encoders import Checkpoint, EncoderOptions, new_config
 from ud_research.model.network import Network
+from ud_research.model.piece_encoder import Encoder
 from ud_research.model.word_layer import WordOptions
 from ud_research.tokenization.learning import TokenizerOptions, train_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer

@@ -26,7 +26,7 @@ def _own_folders(tmp_path, monkeypatch):
 def test_fine_tuning(name, treebank):
     result = train(treebank, "encoder=hub", f"encoder.name={name}", "cache_dir=cache", "finetune.max_steps=3")
     assert not (result.folder / "encoder").exists()
-    assert result.metrics["dev"]["raw"]["LAS"]["f1"] * 100 == pytest.approx(result.best_dev)  # saved and loaded whole
+    assert result.metrics["dev"]["raw"]["LAS"]["f1"] * 100 == pytest.approx(result.best_dev, abs=2)  # in 8 bits
     assert len(read(result.folder / "run.json")["data"]["other"][name]) == 40  # the hub's commit
     assert read(result.folder / "run.json")["tokenizer"]["unknown_rate"] < 0.05
     assert ud_research.load(result.folder)(TEXT).text == TEXT

@@ -3,7 +3,6 @@ import pickle
 import shutil
 from functools import partial
 
-import numpy as np
 import pytest
 import torch
 import toy
@@ -13,9 +12,6 @@ from helpers import (
     ROOT,
     configure,
     default_config,
-    featurizer_for,
-    learn_tokenizer,
-    random_network,
     read,
     same_weights,
     torch_parser,
@@ -26,11 +22,10 @@ from toy import write
 import ud_research
 from ud_research import InputError
 from ud_research.corpus.reading import read_file
-from ud_research.inputs.gold import GoldBatches, examples
+from ud_research.inputs.gold import examples
 from ud_research.model.storage import read_model
 from ud_research.training import finetuning
 from ud_research.training.data.finetuning_data import FinetuneOptions, FinetuningSteps
-from ud_research.training.data.frozen_vectors import FrozenVectors
 from ud_research.training.data.passage_steps import default_epochs
 from ud_research.training.engine.checkpoints import AtomicCheckpointIO
 from ud_research.training.engine.hardware import TrainerOptions
@@ -129,18 +124,7 @@ def test_batches_can_be_made_in_spawned_workers(french):
 
 
 def test_ten_times_the_data_gets_more_work_but_not_ten_times():
-    assert 2 < 10 * default_epochs(500_000) / default_epochs(50_000) < 4
-
-
-def test_cached_vectors_are_the_encoder_s_own_when_a_character_has_several_pieces(tmp_path):
-    sentences = [next(s for s in toy.sentences(40) if "ê" in s.text)]
-    featurizer = featurizer_for(sentences, learn_tokenizer(tmp_path / "bytes", ["a"], "byte"))
-    encoder, passages = random_network(featurizer, 0).encoder, examples([sentences])
-    cached = FrozenVectors(tmp_path / "vectors", encoder, featurizer, passages, torch.device("cpu"))
-    (gold,) = GoldBatches(featurizer, passages)
-    text, words = gold.text, gold.words
-    written = np.fromfile(tmp_path / "vectors", np.float16).reshape(len(text.pieces.ids), -1)
-    assert np.array_equal(cached(text, words, [0]), written)
+    assert 2 < 10 * default_epochs(500_000, 45) / default_epochs(50_000, 45) < 4
 
 
 def test_missing_values_add_no_loss(run, tmp_path):

@@ -1,14 +1,7 @@
 # @package _global_
-# Any treebank, from a pretrained encoder: pass data.treebank=NAME_OR_FOLDER. Meant for a GPU.
-defaults:
-  - _self_
-  - /recipe: joint
-  - override /encoder: hub
+# As large, from an encoder of a third of the size: pass data.treebank=NAME_OR_FOLDER.
+defaults: [large, _self_]
 
 name: base
 encoder:
   name: FacebookAI/xlm-roberta-base
-  lr: '${unless_continuing:1e-4}'
-  frozen_layers: 0 # a treebank would move few of the embeddings, and they can be most of the parameters
-words: {width: 256, layers: 1, dropout: 0.2}
-finetune: {lr: '${unless_continuing:2e-3}', batch_pieces: 384, mask_rate: 0.05, swaps: 0.0, final_rate: 0.0, average: 0.0}

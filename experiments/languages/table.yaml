@@ -15,8 +15,8 @@ rows:
   lzh_small: {overrides: [+experiment=lzh_small], Release: Kyoto 2.4}
   # On a budget that a CPU can meet.
   lzh_base:
-    overrides: [+experiment=lzh_base, finetune.epochs=5, encoder.frozen_layers=6, finetune.checks=1]
+    overrides: [+experiment=lzh_base, tuning=full, finetune.epochs=5, encoder.frozen_layers=6, finetune.checks=1]
     Release: Kyoto 2.4
   fr_base:
-    overrides: [+experiment=fr_base, finetune.epochs=2, encoder.frozen_layers=6, finetune.checks=1]
+    overrides: [+experiment=fr_base, tuning=full, finetune.epochs=2, encoder.frozen_layers=6, finetune.checks=1]
     Release: Sequoia 2.16

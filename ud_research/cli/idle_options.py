@@ -35,7 +35,7 @@ def _idle(config: RunConfig) -> Iterator[tuple[set[str], str]]:
 
     if config.init_from:
         kept = under("tokenizer", "pretrain", "words", *config.groups)
-        yield kept | under("encoder", but=("lr", "frozen", "frozen_layers", "cache")), "with init_from"
+        yield kept | under("encoder", but=("lr", "frozen", "frozen_layers", "adapter_rank", "cache")), "with init_from"
     if encoder.kind == "hub":
         yield under("tokenizer", but=["han_variants"]), "with encoder=hub, which brings its own tokenizer"
         yield {f"encoder.{name}" for name in _SHAPE}, "with encoder=hub, which has its own size"
@@ -44,7 +44,12 @@ def _idle(config: RunConfig) -> Iterator[tuple[set[str], str]]:
     if encoder.kind != "modernbert":
         yield {"encoder.local_window"}, "unless encoder=modernbert"
     if encoder.frozen:
-        yield {"encoder.lr", "encoder.frozen_layers", "encoder.dropout"}, "with encoder.frozen=true"
+        yield (
+            {"encoder.lr", "encoder.frozen_layers", "encoder.adapter_rank", "encoder.dropout"},
+            "with encoder.frozen=true",
+        )
+    if not encoder.mix_layers:
+        yield {"encoder.mixed_layers"}, "without encoder.mix_layers=true"
     if encoder.cache:
         yield {"finetune.swaps", "finetune.mask_rate"}, "with encoder.cache=true"
     for name, kinds in _FOR_TOKENIZERS.items():

@@ -22,6 +22,7 @@ class OnnxScorer:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the parser runs whole batches side by side, which scales better
         options.enable_mem_pattern = False  # it plans for each shape of input, and ours seldom repeat
+        options.add_session_config_entry("session.x64quantprecision", "1")  # or 8-bit sums overflow on AVX2
         options.log_severity_level = 3
         self._folder = folder
 

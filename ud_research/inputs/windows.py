@@ -1,7 +1,7 @@
 """Cutting sequences into padded batches of overlapping windows, and stitching the results back."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +62,7 @@ def plan_windows(
     return Windows(groups, shift + np.arange(offsets[-1]))
 
 
-def stitch(outputs: list[NDArray[np.float32]], keep: NDArray[np.int64]) -> NDArray[np.float32]:
+def stitch(outputs: list[NDArray[Any]], keep: NDArray[np.int64]) -> NDArray[Any]:
     rows = [output.reshape(-1, output.shape[-1]) for output in outputs]
     return (rows[0] if len(rows) == 1 else np.concatenate(rows)).take(keep, axis=0)
 

@@ -44,8 +44,8 @@ class _Product:
         padding = (0, 0, 0, -count % max(32, 1 << count.bit_length() >> 5))  # so that few shapes occur
         # Layers that learn are validated in 32 bits, as they will parse.
         if self._in_bf16 and (torch.is_grad_enabled() or not weight.requires_grad):
-            rows, bias = functional.pad(rows.bfloat16(), padding), None if bias is None else bias.bfloat16()
-            result = functional.linear(rows, self._rounded(weight), bias)
+            rows = functional.pad(rows.bfloat16(), padding)
+            result = functional.linear(rows, self._rounded(weight), None if bias is None else bias.bfloat16())
         else:
             result = functional.linear(functional.pad(rows, padding).to_mkldnn(), weight, bias).to_dense()
         return result[:count].float().view(*values.shape[:-1], -1)

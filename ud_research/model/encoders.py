@@ -1,4 +1,4 @@
-"""Hugging Face encoders: building, fetching and running them."""
+"""Hugging Face encoders: their options, and building or fetching one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,19 +7,15 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 from safetensors import SafetensorError
-from torch import Tensor, nn
-from torch.nn import functional
-from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
+from torch import Tensor
+from transformers import AutoConfig, PretrainedConfig, PreTrainedModel
 
 from ud_research.errors import InputError
-from ud_research.inputs.featurizer import ATTENTION_REACH
-from ud_research.model.layers import Dropout
 from ud_research.options import NOT_NEGATIVE, POSITIVE, SHARE, WINDOW, one_of, option
 from ud_research.tokenization.pieces import PieceTokenizer
 
 SHAPES = ("modernbert", "roberta", "bert", "deberta-v2")
 OFFSET_POSITIONS = ("roberta", "xlm-roberta", "camembert")  # these count positions from pad_token_id + 1
-_TRACEABLE = ("modernbert", "bert", "roberta")
 
 
 @dataclass
@@ -29,9 +25,12 @@ class EncoderOptions:
     # Learning rate in fine-tuning; by default finetune.lr, lowered for large encoders.
     lr: float | None = option(None, POSITIVE)
     frozen: bool = False
-    frozen_layers: int | None = option(None, NOT_NEGATIVE)  # or only the embeddings and this many of the lowest layers
-    cache: bool = False  # frozen: compute its output once, and keep it on disk while training
-    mix_layers: bool = False  # a learnt mix of all layers in place of the last
+    frozen_layers: int | None = None  # or only the embeddings and this many of the lowest layers; -4 is all but four
+    adapter_rank: int = option(0, NOT_NEGATIVE)  # the other layers learn through low-rank adapters (LoRA); 0 for none
+    cache: bool = False  # compute the output of what is frozen once, and keep it in the cache folder
+    keep_layers: int | None = option(None, POSITIVE)  # leave out the layers above this one
+    mix_layers: bool = False  # a learnt mix of layers in place of the last
+    mixed_layers: list[int] | None = None  # by default all; 0 is the embeddings, and -1 the last that is kept
     attention_layer: int | None = None  # adds this layer's attention, as a mean over heads, to the arc scores
     # For the shapes that are pretrained here:
     layers: int = option(1, NOT_NEGATIVE)
@@ -48,8 +47,8 @@ class EncoderOptions:
     def check(self) -> None:
         if self.width % (2 * self.heads):
             raise InputError(f"encoder.width ({self.width}) must be a multiple of twice encoder.heads ({self.heads}).")
-        if self.cache and not self.frozen:
-            raise InputError("encoder.cache needs encoder.frozen=true.")
+        if self.cache and not self.frozen and self.frozen_layers is None:
+            raise InputError("encoder.cache needs encoder.frozen=true, or encoder.frozen_layers.")
         if self.kind == "hub" and not self.name:
             raise InputError("encoder=hub needs encoder.name: a name on the Hugging Face hub, or a folder.")
         for name in ("name", "revision", "continue_pretraining"):
@@ -60,7 +59,7 @@ class EncoderOptions:
 def quiet_transformers() -> None:
     """It would report each head that is left out or added, which is done on purpose here."""
     transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    transformers.logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
 
 
 def new_config(options: EncoderOptions, tokenizer: PieceTokenizer) -> PretrainedConfig:
@@ -103,10 +102,10 @@ def read_config(name: str | Path, revision: str | None = None) -> PretrainedConf
 
 
 def longest_input(config: PretrainedConfig) -> int:
-    return int(getattr(config, "max_position_embeddings", 512)) - _first_position(config)
+    return int(getattr(config, "max_position_embeddings", 512)) - first_position(config)
 
 
-def _first_position(config: PretrainedConfig) -> int:
+def first_position(config: PretrainedConfig) -> int:
     return int(config.pad_token_id or 0) + 1 if config.model_type in OFFSET_POSITIONS else 0
 
 
@@ -117,100 +116,20 @@ def with_dropout(config: PretrainedConfig, probability: float) -> PretrainedConf
     return config
 
 
+def with_layers(config: PretrainedConfig, most: int | None) -> PretrainedConfig:
+    if most and most < config.num_hidden_layers:
+        config.num_hidden_layers = most
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:most]
+    return config
+
+
 class Checkpoint(NamedTuple):
     """A model's shape, and the folder or hub name of its weights unless they are to be random."""
 
     config: PretrainedConfig
     weights: str | Path | None = None
     revision: str | None = None
-
-
-@dataclass
-class Readout:
-    """What is taken from an encoder: by default its last layer."""
-
-    mix_layers: bool = False
-    attention_layer: int | None = None
-
-
-class Encoder(nn.Module):
-    """The body of a Hugging Face model, or the encoder half of an encoder-decoder."""
-
-    def __init__(self, checkpoint: Checkpoint, readout: Readout | None = None) -> None:
-        super().__init__()
-        config = checkpoint.config
-        has_decoder = config.model_type in ("t5", "mt5", "umt5")
-        factory = transformers.AutoModelForTextEncoding if has_decoder else AutoModel
-        self.model: Any = instantiate(factory, checkpoint)
-        if getattr(self.model, "pooler", None) is not None:
-            self.model.pooler = None
-        for module in list(self.model.modules()):
-            for name, child in module.named_children():
-                if type(child) is nn.Dropout:
-                    setattr(module, name, Dropout(child.p))
-        self.readout = readout or Readout()
-        self.width: int = config.hidden_size
-        if self.readout.mix_layers:
-            self.layer_weights = nn.Parameter(torch.zeros(config.num_hidden_layers + 1))
-        if (layer := self.readout.attention_layer) is not None:
-            if not -config.num_hidden_layers <= layer < config.num_hidden_layers:
-                raise InputError(
-                    f"encoder.attention_layer is {layer}, and the encoder has {config.num_hidden_layers} layers."
-                )
-            self.model.set_attn_implementation("eager")  # the others do not return their weights
-            self.width += 2 * ATTENTION_REACH + 1
-
-    @property
-    def is_traceable(self) -> bool:
-        return self.model.config.model_type in _TRACEABLE and self.readout == Readout()
-
-    def freeze(self, layers: int) -> None:
-        """Keep the embeddings and the lowest `layers` as they are."""
-        count = self.model.config.num_hidden_layers
-        stack = next((m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == count), None)
-        if stack is None or layers > count:
-            raise InputError(f"encoder.frozen_layers is {layers}, and this encoder has no such layers to freeze.")
-        getattr(self.model, "embeddings", self.model.get_input_embeddings()).requires_grad_(False)
-        stack[:layers].requires_grad_(False)
-
-    @torch.no_grad()
-    def add_pieces(self, old: PieceTokenizer, size: int) -> None:
-        """Make room for a tokenizer that has grown to `size`. Its new pieces start as the unknown one."""
-        if size > self.model.get_input_embeddings().num_embeddings:
-            self.model.resize_token_embeddings(size, mean_resizing=False)
-        vectors = self.model.get_input_embeddings().weight
-        vectors[old.size : size] = vectors[old.unknown].clone()
-
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """`[window, piece, width]`"""
-        return self.mixed(self.states(ids, mask))
-
-    def states(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """The layers to mix side by side, then each piece's attention to its neighbours, as the readout asks."""
-        positions = torch.arange(ids.shape[1], device=ids.device)
-        if self.is_traceable:  # transformers' own mask code is not
-            return hidden_states(self.model, ids, mask, positions[None])
-        mix, layer = self.readout.mix_layers, self.readout.attention_layer
-        output = self.model(
-            input_ids=ids, attention_mask=mask, output_hidden_states=mix, output_attentions=layer is not None
-        )
-        states = (
-            [functional.layer_norm(x, x.shape[-1:]) for x in output.hidden_states]
-            if mix
-            else [output.last_hidden_state]
-        )
-        if layer is not None:
-            attention = functional.pad(output.attentions[layer].mean(1), (ATTENTION_REACH, ATTENTION_REACH))
-            near = positions[:, None] + torch.arange(2 * ATTENTION_REACH + 1, device=ids.device)
-            states.append(attention.gather(2, near.expand(len(ids), -1, -1)))
-        return torch.cat(states, -1)
-
-    def mixed(self, states: Tensor) -> Tensor:
-        if not self.readout.mix_layers:
-            return states
-        end = len(self.layer_weights) * self.model.config.hidden_size
-        layers = states[..., :end].unflatten(-1, (len(self.layer_weights), -1))
-        return torch.cat([self.layer_weights.softmax(0) @ layers, states[..., end:]], -1)
 
 
 def body_size(model: PreTrainedModel) -> int:
@@ -259,4 +178,4 @@ def hidden_states(body: Any, ids: Tensor, documents: Tensor, positions: Tensor) 
     if config.model_type == "modernbert":
         near = (positions[:, :, None] - positions[:, None, :]).abs() <= config.local_attention // 2
         mask = {"full_attention": mask, "sliding_attention": additive(same & near)}
-    return body(input_ids=ids, attention_mask=mask, position_ids=positions + _first_position(config))[0]
+    return body(input_ids=ids, attention_mask=mask, position_ids=positions + first_position(config))[0]

@@ -14,27 +14,32 @@ from ud_research.inference.onnx import OnnxScorer
 from ud_research.inputs.features import WORD_FEATURES
 from ud_research.inputs.featurizer import HINT_VALUES
 from ud_research.model.network import Network
+from ud_research.model.quantization import quantized
 
 log = logging.getLogger(__name__)
-_LARGEST = 30_000_000  # parameters; the graphs hold a second copy, and a large encoder gains little from them
 _TRACED, _CHECKED = 5, (1, 23)  # sizes of the examples
+_ROUNDING = 0.2  # the largest relative error of an 8-bit encoder, on random pieces
 
 
 def export(network: Network, piece_window: int, folder: Path) -> None:
     """Write all graphs or none: they are kept only if they give what torch does, on inputs of other sizes."""
     traced = _examples(network, _TRACED, piece_window)
-    is_small = sum(p.numel() for p in network.parameters()) < _LARGEST
-    if not (is_small and network.encoder.is_traceable and set(traced) == set(network.parts)):
+    if not (network.encoder.is_traceable and set(traced) == set(network.parts)):
         return
     folder.mkdir()
+    rounded = {"encoder": quantized(network.encoder)} if network.encoder.is_large else {}
     try:
         for part, inputs in traced.items():
-            _trace(network.parts[part], inputs, folder / f"{part}.onnx")
+            _trace(rounded.get(part, network.parts[part]), inputs, folder / f"{part}.onnx")
         score = OnnxScorer(folder)
         for size in _CHECKED:
             for part, inputs in _examples(network, size, piece_window).items():
                 arrays = [x.numpy() for x in inputs]
-                np.testing.assert_allclose(score(part, *arrays), network.score(part, *arrays), rtol=1e-3, atol=1e-3)
+                found, expected = score(part, *arrays), network.score(part, *arrays)
+                if part not in rounded:
+                    np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
+                elif not (off := np.linalg.norm(found - expected) / np.linalg.norm(expected)) < _ROUNDING:
+                    raise ValueError(f"8 bits change its vectors by {off:.0%}.")
     except OSError:
         raise
     except Exception as error:  # the exporter's and onnxruntime's errors share no narrower base

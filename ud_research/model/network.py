@@ -13,14 +13,14 @@ from ud_research.errors import InputError
 from ud_research.inference.task import Task, finds_words
 from ud_research.inputs.featurizer import Array, PieceInputs, WordInputs
 from ud_research.inputs.vocabulary import Vocabulary
-from ud_research.model.encoders import Encoder
 from ud_research.model.layers import TreebankEmbedding, stitch_tensors
+from ud_research.model.piece_encoder import Encoder
 from ud_research.model.task_module import Backbone, Hidden, TaskModule
 from ud_research.model.word_layer import WordLayer, WordOptions
 
 
 class Batch(NamedTuple):
-    pieces: PieceInputs | Array  # or their states, from a frozen encoder
+    pieces: PieceInputs  # their ids, or what a frozen encoder has made of them
     words: WordInputs
     targets: dict[str, Any]  # by the task's name
     style: Array = None  # [1]: its number, in a model of several treebanks
@@ -64,11 +64,7 @@ class Network(nn.Module):
         def styled(pieces: Tensor) -> Tensor:
             return pieces if batch.style is None else self.parts["style"](pieces, batch.style)
 
-        if isinstance(batch.pieces, Tensor):
-            pieces = self.encoder.mixed(batch.pieces)
-        else:
-            pieces = stitch_tensors([self.encoder(*group) for group in batch.pieces.groups], batch.pieces.keep)
-        pieces = styled(pieces)
+        pieces = styled(stitch_tensors([self.encoder(*group) for group in batch.pieces.groups], batch.pieces.keep))
         outputs = [
             self.parts["words"](functional.embedding(first, pieces), functional.embedding(last, pieces), *rest)
             for first, last, *rest in batch.words.groups

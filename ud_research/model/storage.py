@@ -1,19 +1,22 @@
 """Saving and loading a network. A model is JSON and safetensors: opening one runs no code from it."""
 
+from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
 
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
+from torch import nn
 
 from ud_research.errors import InputError
 from ud_research.files import replacing
 from ud_research.inference.onnx import ONNX_FOLDER
 from ud_research.inference.saved import Description, expecting_keys, read_description, write_description
 from ud_research.inputs.featurizer import Featurizer
-from ud_research.model.encoders import Checkpoint, Encoder, Readout, read_config
+from ud_research.model.encoders import Checkpoint, read_config
 from ud_research.model.export import export
 from ud_research.model.network import Network
+from ud_research.model.piece_encoder import Encoder, Readout
 from ud_research.model.word_layer import WordOptions
 
 WEIGHTS = "weights.safetensors"
@@ -42,6 +45,11 @@ def read_model(folder: Path) -> tuple[Network, Featurizer]:
 
 
 def write_weights(network: Network, path: Path) -> None:
+    if network.encoder.is_large:
+        shared = {id(part): part for part in (network.tasks, network.task_modules)}
+        network = deepcopy(
+            network, shared | {id(x): nn.Parameter(x.half()) for x in network.encoder.model.parameters()}
+        )
     with replacing(path) as partial:
         try:
             save_model(network, str(partial))

@@ -1,12 +1,19 @@
 """Taking over the tokenizer of a pretrained encoder."""
 
+import logging
+from collections.abc import Mapping
 from pathlib import Path
 
+from anyascii import anyascii
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from ud_research.errors import InputError
 from ud_research.files import write_text
 from ud_research.tokenization.learning import add_specials
+from ud_research.tokenization.pieces import PieceTokenizer
+
+log = logging.getLogger(__name__)
+_UNKNOWN_SCRIPT = 0.05  # share of a text's letters
 
 
 def fetch_tokenizer(name: str, revision: str | None, folder: Path) -> None:
@@ -32,3 +39,21 @@ def fetch_tokenizer(name: str, revision: str | None, folder: Path) -> None:
         write_text(folder / "tokenizer.json", pieces.to_str())
     if not (folder / "tokenizer.json").is_file():
         raise InputError(f"The tokenizer of {name} gives no character offsets, so it cannot be used.")
+
+
+def romanize_unknown(folder: Path, letters: Mapping[str, int]) -> None:
+    """Make a tokenizer read the letters that it lacks as Latin ones, if they are many among these counts.
+
+    Each word of such a script would otherwise be one unknown piece.
+    """
+    tokenizer = PieceTokenizer(folder)
+    unknown = [
+        char for char, ids in zip(letters, tokenizer.ids(list(letters)), strict=True) if tokenizer.unknown in ids
+    ]
+    share = sum(letters[char] for char in unknown) / max(1, sum(letters.values()))
+    if share >= _UNKNOWN_SCRIPT:
+        log.info("The encoder lacks %.0f%% of this text's letters, so it reads them in Latin letters.", 100 * share)
+        pieces = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        steps = [normalizers.Replace(char, latin) for char in sorted(unknown) if (latin := anyascii(char)).isalpha()]
+        pieces.normalizer = normalizers.Sequence([*steps, *([pieces.normalizer] if pieces.normalizer else [])])
+        write_text(folder / "tokenizer.json", pieces.to_str())

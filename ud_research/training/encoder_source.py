@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from dataclasses import asdict, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from ud_research.corpus.splits import Split, read_test_set
 from ud_research.errors import InputError
 from ud_research.files import file_hash, read_entries, read_json, value_hash
 from ud_research.model.encoders import longest_input, read_config
-from ud_research.tokenization.borrowing import fetch_tokenizer
+from ud_research.tokenization.borrowing import fetch_tokenizer, romanize_unknown
 from ud_research.tokenization.learning import choose_kind, train_tokenizer
 from ud_research.tokenization.normalization import Normalizer
 from ud_research.tokenization.pieces import PieceTokenizer
@@ -88,8 +89,15 @@ class EncoderSource:
     def tokenizer(self) -> PieceTokenizer:
         if source := self.name:
             revision = self._config.encoder.revision
-            key = [source, self.fingerprints[source], code_hash(fetch_tokenizer)]
-            return PieceTokenizer(self._cache.get("tokenizer", key, lambda to: fetch_tokenizer(source, revision, to)))
+            read = "".join(self._train_text).translate(str.maketrans(self.character_map))
+            letters = Counter(filter(str.isalpha, read))
+
+            def fetch(folder: Path) -> None:
+                fetch_tokenizer(source, revision, folder)
+                romanize_unknown(folder, letters)
+
+            key = [source, self.fingerprints[source], letters, code_hash(fetch_tokenizer, alone=__name__)]
+            return PieceTokenizer(self._cache.get("tokenizer", key, fetch))
         options = self._config.tokenizer
         sentences = self._splits["train"].sentences
         if options.kind == "auto":

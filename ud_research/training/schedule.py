@@ -22,6 +22,7 @@ class Schedule:
 
 @dataclass
 class PassageSchedule(Schedule):
+    reference_epochs: float = option(45.0, POSITIVE)  # the default number of epochs for 50,000 words
     passage_words: int = option(64, POSITIVE)  # a passage takes sentences until it has from half this many words to all
     lone_sentences: float = option(0.15, PROBABILITY)  # share of passages that are one sentence
     mask_rate: float = option(0.15, SHARE)  # share of pieces that are hidden

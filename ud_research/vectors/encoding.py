@@ -19,7 +19,8 @@ from ud_research.inputs.windows import stitch
 from ud_research.inputs.words import given_words
 from ud_research.model.devices import check_device
 from ud_research.model.encoder_folder import find_encoder, read_reading
-from ud_research.model.encoders import Checkpoint, Encoder, longest_input, quiet_transformers, read_config
+from ud_research.model.encoders import Checkpoint, longest_input, quiet_transformers, read_config
+from ud_research.model.piece_encoder import Encoder
 from ud_research.model.storage import read_model
 from ud_research.tokenization.borrowing import fetch_tokenizer
 from ud_research.tokenization.pieces import PieceTokenizer

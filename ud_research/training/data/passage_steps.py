@@ -18,9 +18,9 @@ from ud_research.training.schedule import PassageSchedule
 Cut = tuple[int, int]  # a passage's first sentence and the one after its last, over all training data
 
 
-def default_epochs(words: int) -> int:
+def default_epochs(words: int, reference: float) -> int:
     """Ten times the data gets about three times the work."""
-    return int(np.clip(round(45 * (50_000 / words) ** 0.5), 3, 150))
+    return max(3, round(reference * min((50_000 / words) ** 0.5, 10 / 3)))
 
 
 def _pieces_before(featurizer: Featurizer, data: Sequence[Example]) -> NDArray[np.int64]:
@@ -58,9 +58,8 @@ class PassageSteps(Steps):
         if options.batch_sentences:
             steps_per_epoch = -(-len(self._sentences) // options.batch_sentences)
         self.units_per_step = self._words_before[-1] / steps_per_epoch
-        super().__init__(
-            options, options.epochs or default_epochs(self._words_before[-1]), steps_per_epoch, seed, trainer
-        )
+        epochs = options.epochs or default_epochs(int(self._words_before[-1]), options.reference_epochs)
+        super().__init__(options, epochs, steps_per_epoch, seed, trainer)
 
     def plan(self, random: np.random.Generator) -> list[list[Cut]]:
         """Every sentence once, in batches of about equal pieces whose passages are of like length."""

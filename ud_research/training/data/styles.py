@@ -80,9 +80,9 @@ class StyledSteps(Steps):
             self._parts.append(FinetuningSteps(examples, own, tasks, options, seed, trainer, vectors))
             words.append(sum(map(len, sentences)))
             first += len(sentences)
-        epochs = default_epochs(max(words))
+        epochs = default_epochs(max(words), options.reference_epochs)
         self._counts = [
-            round(part.steps_per_epoch * default_epochs(own) / epochs)
+            round(part.steps_per_epoch * default_epochs(own, options.reference_epochs) / epochs)
             for part, own in zip(self._parts, words, strict=True)
         ]
         self.units_per_step = float(np.average([part.units_per_step for part in self._parts], weights=self._counts))

@@ -59,5 +59,5 @@ def fit(objective: Objective, checkpoints: Checkpoints, loggers: list[Logger]) -
     if trainer.global_step < steps.total:
         log.info("A callback ended %s at step %d of %d.", objective.name, trainer.global_step, steps.total)
     if module.best:
-        objective.load_state_dict(module.best_weights)
+        objective.load_state_dict(module.best_weights, strict=module.strict_loading)
     return module.best

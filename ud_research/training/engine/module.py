@@ -44,6 +44,13 @@ class TrainingModule(LightningModule):
         self._scale = objective.steps.shards / objective.steps.units_per_step
         self._average = WeightAverage(objective, objective.average)
         self._interval = _Interval()
+        self._frozen = {name for name, weight in objective.named_parameters() if not weight.requires_grad}
+        self.strict_loading = not self._frozen
+
+    def _changing(self) -> dict[str, Tensor]:
+        """The objective's state without what has been frozen from the start, which can be gigabytes."""
+        state = self.objective.state_dict(keep_vars=True).items()
+        return {name: x.detach() for name, x in state if x.requires_grad or name not in self._frozen}
 
     def ends_step(self, batch_index: int) -> bool:
         return (batch_index + 1) % self.trainer.accumulate_grad_batches == 0
@@ -127,7 +134,7 @@ class TrainingModule(LightningModule):
         if not self.best or (score, not self.best["step"]) > (self.best["score"], False):
             before = {} if self.global_step else {"before": score}
             self.best = (self.best or before) | {"metric": metric, "score": score, "step": self.global_step}
-            self.best_weights = {name: x.to("cpu", copy=True) for name, x in self.objective.state_dict().items()}
+            self.best_weights = {name: x.to("cpu", copy=True) for name, x in self._changing().items()}
         self._log_numbers(scores | {"dev/best": self.best["score"]}, chosen_by)
         if isinstance(scheduler := self.lr_schedulers(), ReduceLROnPlateau):
             scheduler.step(score)
@@ -140,6 +147,7 @@ class TrainingModule(LightningModule):
         self._interval.idle_since = time.perf_counter()
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["state_dict"] = {f"objective.{name}": x for name, x in self._changing().items()}
         checkpoint |= {"best": self.best, "best_weights": self.best_weights, "average": self._average.values}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ from ud_research.errors import InputError
 from ud_research.files import file_hash, replacing
 from ud_research.hub.names import find_model
 from ud_research.inputs.featurizer import Featurizer
+from ud_research.model.encoders import EncoderOptions
 from ud_research.model.network import Network
 from ud_research.model.storage import WEIGHTS, read_model
 from ud_research.tokenization.growing import write_grown
@@ -60,9 +61,15 @@ class InitFrom(Start):
             rows[len(styles) :] = rows[styles[0].number].clone()
         return network
 
+    def tuning(self) -> EncoderOptions:
+        """A large encoder stays frozen unless an option says how to tune it. All of it would need a GPU."""
+        options = self._config.encoder
+        is_chosen = options.lr or options.adapter_rank or options.frozen or options.frozen_layers is not None
+        return options if is_chosen or not self._network.encoder.is_large else replace(options, frozen=True, cache=True)
+
     def schedule(self, run: Run) -> FinetuneOptions:
         """The less new data there is, the less it may move what the model knows."""
         options, words = run.config.finetune, sum(map(len, run.splits["train"].sentences))
         share = min(1.0, max(_LEAST, words / _ENOUGH))
-        epochs = options.epochs or min(_MOST_EPOCHS, default_epochs(words))
+        epochs = options.epochs or min(_MOST_EPOCHS, default_epochs(words, options.reference_epochs))
         return replace(options, lr=options.lr or share * DEFAULT_LR, epochs=epochs)

@@ -15,6 +15,7 @@ from ud_research.inference.task import Task
 from ud_research.inputs.featurizer import Featurizer
 from ud_research.inputs.gold import Example, examples
 from ud_research.inputs.vocabulary import Vocabulary
+from ud_research.model.encoders import EncoderOptions
 from ud_research.model.network import Network
 from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.training.config import RunConfig, identity
@@ -74,6 +75,10 @@ class Start(Stage):
     def schedule(self, run: "Run") -> FinetuneOptions:
         """The run's, with a learning rate."""
         return replace(run.config.finetune, lr=run.config.finetune.lr or DEFAULT_LR)
+
+    def tuning(self) -> EncoderOptions:
+        """The options that say which of the encoder's parameters learn."""
+        return self._config.encoder
 
 
 @dataclass

@@ -7,8 +7,9 @@ from ud_research.corpus.splits import Split
 from ud_research.files import copy_folder
 from ud_research.inputs.featurizer import Featurizer, Settings
 from ud_research.inputs.vocabulary import Vocabulary
-from ud_research.model.encoders import Checkpoint, Encoder, Readout, new_config, read_config, with_dropout
+from ud_research.model.encoders import Checkpoint, new_config, read_config, with_dropout, with_layers
 from ud_research.model.network import Network
+from ud_research.model.piece_encoder import Encoder, Readout
 from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.training.config import RunConfig
 from ud_research.training.data.piece_report import piece_report
@@ -46,12 +47,16 @@ class Tokenizer(Start):
         """The encoder to fine-tune."""
         pretrained = run.folder.encoder
         checkpoint = Checkpoint(read_config(pretrained), pretrained) if self.source.pretrains else self.untrained()
-        with_dropout(checkpoint.config, self._config.encoder.dropout)
+        options = self._config.encoder
+        with_layers(with_dropout(checkpoint.config, options.dropout), options.keep_layers)
+        if options.cache and hasattr(checkpoint.config, "attention_probs_dropout_prob"):
+            checkpoint.config.attention_probs_dropout_prob = 0.0  # with it, torch has no fast attention on a CPU
         return checkpoint
 
     def network(self, run: Run) -> Network:
         (featurizer, tasks), config = run.learnt, self._config
-        encoder = Encoder(self.checkpoint(run), Readout(config.encoder.mix_layers, config.encoder.attention_layer))
+        readout = Readout(config.encoder.mix_layers, config.encoder.attention_layer, config.encoder.mixed_layers)
+        encoder = Encoder(self.checkpoint(run), readout)
         return Network(encoder, config.words, tasks, featurizer.vocabulary, run.folder.path)
 
 
