@@ -13,7 +13,7 @@ import helpers
 import pytest
 import toy
 import yaml
-from huggingface_hub import constants
+from huggingface_hub import HfApi, constants
 from stand_in_hub import TOKEN, Repository, hub_app, serving
 
 import ud_research
@@ -50,6 +50,21 @@ def test_a_pushed_model_gives_the_same_by_name_and_again_offline(hub, run, comma
     arguments = [sys.executable, "-c", "from ud_research.cli.main import main; main()", "parse", NAME]
     offline = os.environ | {"HF_HUB_OFFLINE": "1"}
     assert subprocess.check_output(arguments, input=TEXT.encode(), env=offline).decode() == expected
+
+
+def test_vectors_and_masks_come_from_a_pushed_model_and_an_uploaded_encoder(hub, run, command):
+    command("push", run, NAME)
+    sentences = list(ud_research.load(run)(TEXT))
+    for source, folder in ((run, "local"), (f"{NAME}@main", "named")):
+        ud_research.export_vectors(source, sentences, folder)
+    assert ud_research.load_vectors("named").similar("Le [chat] rêve.") == ud_research.load_vectors("local").similar(
+        "Le [chat] rêve."
+    )
+    with pytest.raises(SystemExit, match="is a parser"):
+        command("fill-mask", NAME, "Le [MASK] rêve.")
+    api = HfApi()
+    api.upload_folder(repo_id=api.create_repo("lab/encoder").repo_id, folder_path=run / "encoder")
+    assert command("fill-mask", "lab/encoder", "Le [MASK] rêve.") == command("fill-mask", run, "Le [MASK] rêve.")
 
 
 def confident(model):

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import toy
 from helpers import default_config, logged, read, train, weights_of
+from stand_in_hub import serving
+from udapi.tool.udpipeonline import UDPipeOnline
 
 import ud_research
 from ud_research.corpus.splits import read_splits
@@ -18,6 +20,7 @@ from ud_research.inference.parser import Parser
 from ud_research.inputs.gold import examples
 from ud_research.loading import load_parser
 from ud_research.model.storage import read_model
+from ud_research.serving.app import create_app
 from ud_research.training.data.styles import StyledSteps
 from ud_research.training.engine.hardware import TrainerOptions
 
@@ -97,6 +100,15 @@ def test_the_style_is_chosen_in_python_and_in_the_command(joint, run, command):
         ud_research.load(joint, style="GSD")
     with pytest.raises(ud_research.InputError, match="just one"):
         ud_research.load(run, style=TOY)
+
+
+def test_the_server_lists_each_style_as_a_model(joint):
+    nlp = ud_research.load(joint)
+    with serving(create_app({"a": nlp}, 1024, ["127.0.0.1"], [])) as url:
+        assert UDPipeOnline("a", url).list_models() == ["a", *(f"a-{style}" for style in nlp.styles)]
+        asked = {"data": "Le chat rêve du marché.", "tokenizer": "", "tagger": "", "parser": ""}
+        answers = [UDPipeOnline(f"a-{style}", url).perform_request(asked) for style in nlp.styles]
+    assert answers == [str(nlp.in_style(style)(asked["data"])) for style in nlp.styles] and answers[0] != answers[1]
 
 
 def test_a_spacy_pipeline_takes_a_style(joint):

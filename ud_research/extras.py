@@ -7,12 +7,12 @@ from ud_research.errors import InputError
 
 
 @contextmanager
-def needing_extra(extra: str) -> Iterator[None]:
+def needing_extra(extra: str, feature: str = "This") -> Iterator[None]:
     """To be put around the import."""
     try:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"This needs {error.name}, which comes with the extra `{extra}`. "
+            f"{feature} needs {error.name}, which comes with the extra `{extra}`. "
             f"In the project's folder, run: pip install '.[{extra}]'"
         ) from error

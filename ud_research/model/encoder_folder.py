@@ -8,6 +8,7 @@ from typing import NamedTuple
 from transformers import PreTrainedModel
 
 from ud_research.files import read_json, write_json
+from ud_research.hub.names import find_our_encoder
 from ud_research.tokenization.pieces import PieceTokenizer
 
 _VARIANTS, _READING = "variants.json", "reading.json"
@@ -20,7 +21,7 @@ class Reading(NamedTuple):
 
 def find_encoder(source: Path | str, fine_tuned: bool = False) -> str:
     """A folder or a hub name. A run gives its pretrained encoder, or with `fine_tuned` its model if it has one."""
-    path = Path(source).expanduser()
+    path = find_our_encoder(source) or Path(source).expanduser()
     if (path / "run.json").is_file():
         path /= "model" if fine_tuned and (path / "model").is_dir() else "encoder"
         return str(path.resolve())

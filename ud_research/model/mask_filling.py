@@ -17,7 +17,12 @@ MASK = "[MASK]"
 def mask_filler(encoder: Path | str) -> Callable[[str, int], list[list[tuple[str, float]]]]:
     """A function that gives the likeliest pieces for each mask of a text."""
     quiet_transformers()
-    encoder = find_encoder(encoder)
+    asked, encoder = encoder, find_encoder(encoder)
+    if (Path(encoder) / "model.json").is_file():
+        raise InputError(
+            f"{asked} is a parser, which has no layer that fills masks. Give its run, or that run's encoder/ folder, "
+            "which `hf upload USER/REPO RUN/encoder` puts on the hub."
+        )
     character_map = str.maketrans(dict(read_reading(Path(encoder)).character_map))
     config = read_config(encoder)
     model = instantiate(AutoModelForMaskedLM, Checkpoint(config, encoder), with_head=True).eval()

@@ -19,11 +19,12 @@ from ud_research.serving.worker import Worker
 
 
 def create_app(parsers: Mapping[str, Parser], max_size: int, hosts: Sequence[str], origins: Sequence[str]) -> FastAPI:
-    """The first parser is the default. `max_size` is in bytes.
+    """The first parser is the default, and each style of one is listed as NAME-STYLE. `max_size` is in bytes.
 
     Requests must name one of `hosts`, and only the pages of `origins` may read the answers.
     """
-    workers = {name: Worker(parser) for name, parser in parsers.items()}
+    styled = {f"{name}-{style}": own.in_style(style) for name, own in parsers.items() for style in own.styles}
+    workers = {name: Worker(parser) for name, parser in {**parsers, **styled, **parsers}.items()}
 
     def chosen(parameters: Mapping[str, str]) -> str:
         """As in UDPipe, the first words of a name are enough."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ud_research.errors import InputError
+from ud_research.extras import needing_extra
 
 _PACKAGES = ("unidic_lite", "unidic", "ipadic")
 
@@ -26,14 +27,11 @@ class Mecab:
         if package not in (None, *_PACKAGES):
             raise InputError(f"Unknown MeCab dictionary: {package}")
         try:
-            if package:
-                folder = import_module(package).DICDIR
-                option = f'-d "{folder}" -r "{Path(folder) / "mecabrc"}" {option}'
-            self._tagger = import_module("fugashi").GenericTagger(f"{option} -Owakati")
-        except ModuleNotFoundError as error:
-            raise InputError(
-                f"The MeCab tokenizer needs {error.name}. In the project's folder, run: pip install '.[japanese]'"
-            ) from error
+            with needing_extra("japanese", "The MeCab tokenizer"):
+                if package:
+                    folder = import_module(package).DICDIR
+                    option = f'-d "{folder}" -r "{Path(folder) / "mecabrc"}" {option}'
+                self._tagger = import_module("fugashi").GenericTagger(f"{option} -Owakati")
         except RuntimeError as error:
             raise InputError(f"MeCab cannot open its dictionary ({option}).") from error
 

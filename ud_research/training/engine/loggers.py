@@ -15,6 +15,7 @@ from ud_research.corpus.sentence import Sentence
 from ud_research.drawing.svg import tree_svg
 from ud_research.drawing.tree import Tree
 from ud_research.errors import InputError
+from ud_research.extras import needing_extra
 from ud_research.options import NOT_NEGATIVE, option
 from ud_research.training.engine import ranks
 from ud_research.training.targets import build, target_of
@@ -93,10 +94,8 @@ def tracking(
     if not options.wandb or ranks.rank():
         yield Tracker(folder, options)
         return
-    try:
+    with needing_extra("wandb", "logger=wandb"):
         import wandb
-    except ModuleNotFoundError as error:
-        raise InputError("logger=wandb needs wandb. In the project's folder, run: pip install '.[wandb]'") from error
 
     mode = os.environ.get("WANDB_MODE")
     offline = options.offline or mode in ("offline", "dryrun", "disabled") or not _can_go_online()
