@@ -43,6 +43,7 @@ def test_training_inside_a_hydra_app(treebank, monkeypatch):
         seen.append(ud_research.train(*tiny(treebank, "stages=[tokenizer]")).folder.is_dir())
         seen.extend([hydra.compose(overrides=["+a=1"]), str(hydra.version.getbase())])
 
+    monkeypatch.setattr("argparse.ArgumentParser._check_help", lambda *_: None, raising=False)  # for Hydra 1.3
     monkeypatch.setattr(sys, "argv", ["app", "hydra/job_logging=none", "hydra/hydra_logging=none"])
     app()
     assert seen == [True, {"a": 1}, "1.2"]

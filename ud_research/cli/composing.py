@@ -1,5 +1,7 @@
 """Running a function under Hydra, with typed configs and plain errors."""
 
+from argparse import ArgumentParser
+from unittest.mock import patch
 import os
 import re
 import shlex
@@ -11,10 +13,9 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import hydra
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path, get_args_parser
+from hydra._internal.utils import _run_hydra, create_config_search_path, get_args_parser
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
@@ -39,10 +40,14 @@ def config_folder() -> Path:
 def run_hydra(task: Callable[[DictConfig], Any], name: str, argv: Sequence[str]) -> None:
     sys.argv = [sys.argv[0], *ordered(argv)]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise, where it would print and exit
+    # Python 3.14 checks an option's help as it is added, which one of Hydra 1.3's fails, and with it `hydra.main`.
+    with patch.object(ArgumentParser, "_check_help", create=True):
+        parser = get_args_parser()
     with config_errors():
-        arguments = get_args_parser().parse_args()
+        arguments = parser.parse_args()
         _check_own_configs(arguments.overrides, arguments.config_dir)
-        hydra.main(str(config_folder()), name, version_base=_VERSION_BASE)(task)()
+        version.setbase(_VERSION_BASE)
+        _run_hydra(arguments, parser, task, str(config_folder()), name)
 
 
 def compose(name: str, overrides: Sequence[str]) -> DictConfig:
