@@ -1,17 +1,17 @@
 """Running a function under Hydra, with typed configs and plain errors."""
 
-from argparse import ArgumentParser
-from unittest.mock import patch
 import os
 import re
 import shlex
 import sys
 import threading
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl

@@ -1,21 +1,19 @@
 """From what Hydra has composed to dataclasses. Hydra lets `+key=value` add any key; here it must be a field."""
 
 import json
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 
 from ud_research.errors import InputError
 
-T = TypeVar("T")
-
 
 def plain(config: DictConfig, resolve: bool = True) -> dict[str, Any]:
     return cast(dict[str, Any], OmegaConf.to_container(config, resolve=resolve, throw_on_missing=True))
 
 
-def typed(schema: type[T], values: dict[str, Any], prefix: str = "") -> T:
+def typed[T](schema: type[T], values: dict[str, Any], prefix: str = "") -> T:
     """`values` are resolved, so a `${` in them is text."""
     literal = json.loads(json.dumps(values).replace("${", r"\\${"))
     try:

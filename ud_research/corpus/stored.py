@@ -5,14 +5,13 @@ import mmap
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ud_research.corpus.reading import sentence_from
 from ud_research.corpus.sentence import Origin, Sentence
 
-T = TypeVar("T")
 Keep = Callable[[Callable[[], Any], Any], Any]  # gives a function's result, from the cache if that has its key
 # A sentence's row in the index: where its text, comments and rows start in the file and where they end, then the rest.
 _TEXT, _COMMENTS, _ROWS, _END, _WORDS, _LINE, _OPENS_PARAGRAPH, _SPACE_AFTER = range(8)
@@ -93,7 +92,7 @@ class StoredSentence(Sentence):
     has_space_after = _read_only(lambda self: bool(self._value(_SPACE_AFTER)))
 
 
-def remembered(sentences: Sequence[Sentence], compute: Callable[[], T], key: Callable[[], Any] = list) -> T:
+def remembered[T](sentences: Sequence[Sentence], compute: Callable[[], T], key: Callable[[], Any] = list) -> T:
     """The result of `compute`, which is cached if any of `sentences` are stored: JSON values, or an array.
 
     It may depend on them, on the code that its module imports, and on the JSON values that `key` gives.

@@ -4,13 +4,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
-def batched(items: Iterable[T], size_of: Callable[[T], int], least: int) -> Iterator[list[T]]:
+def batched[T](items: Iterable[T], size_of: Callable[[T], int], least: int) -> Iterator[list[T]]:
     batch: list[T] = []
     size = 0
     for item in items:
@@ -23,7 +19,7 @@ def batched(items: Iterable[T], size_of: Callable[[T], int], least: int) -> Iter
         yield batch
 
 
-def in_parallel(work: Callable[[T], list[R]], batches: Iterator[T], threads: int) -> Iterator[R]:
+def in_parallel[T, R](work: Callable[[T], list[R]], batches: Iterator[T], threads: int) -> Iterator[R]:
     """The results of all batches, reading only a few ahead. The network and decoders release the GIL."""
     first = list(islice(batches, 2 if threads > 1 else 0))
     if len(first) < 2:

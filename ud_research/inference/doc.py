@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,6 @@ from ud_research.inputs.windows import stitch
 from ud_research.inputs.words import UNKNOWN, YES, Words
 from ud_research.tokenization.normalization import NormalizedText
 
-T = TypeVar("T")
 Vectors = NDArray[np.float32]
 CONFIDENCES = ("upos", "head", "deprel")  # the columns whose probabilities are written out
 
@@ -29,16 +28,6 @@ class Scorer(Protocol):
     """Runs one named part of the network, in torch or in onnxruntime."""
 
     def __call__(self, part: str, *inputs: NDArray[Any]) -> Vectors: ...
-
-
-class _Lazy(Generic[T]):
-    """`cached_property` without Python 3.11's lock, which objects share and which would make threads take turns."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
-
-    def __get__(self, owner: Any, kind: Any = None) -> T:
-        return vars(owner).setdefault(self._compute.__name__, self._compute(owner))
 
 
 class Doc:
@@ -82,11 +71,11 @@ class Doc:
         other.set_words(self.words, self.words_are_given)
         return other
 
-    @_Lazy
+    @cached_property
     def text(self) -> Text:
         return self.featurizer.text(self.normalized)
 
-    @_Lazy
+    @cached_property
     def _piece_inputs(self) -> PieceInputs:
         return self.featurizer.pieces(self.text)
 
@@ -95,19 +84,19 @@ class Doc:
         groups, keep = self._piece_inputs
         return stitch([self.score(part, ids, mask) for ids, mask in groups], keep)
 
-    @_Lazy
+    @cached_property
     def pieces(self) -> Vectors:
         """`[piece, width]`"""
         return self.score_pieces("encoder")
 
-    @_Lazy
+    @cached_property
     def vectors(self) -> Vectors:
         """`[word, width]`. A known sentence is read alone, since it is parsed better so than between its neighbours."""
         groups, keep = self.featurizer.words(self.text, self.words, self.words.known_offsets)
         rows: Callable[[Any], Any] = partial(self.pieces.take, axis=0)
         return stitch([self.score("words", rows(first), rows(last), *rest) for first, last, *rest in groups], keep)
 
-    @_Lazy
+    @cached_property
     def forms(self) -> list[str]:
         """As typed, where `words.forms` has them as the model reads them."""
         return typed_forms(self.normalized, self.words)
@@ -138,7 +127,7 @@ class Doc:
         scores = np.where(odds > -self.uncertain, odds * np.float32(self.start_weight), np.float32(-np.inf))
         return span_offsets(odds, self.undecided, self.uncertain), scores
 
-    @_Lazy
+    @cached_property
     def sentence_offsets(self) -> NDArray[np.int64]:
         """`[sentence + 1]`: where each one's words start."""
         return span_offsets(self._odds(), self.undecided, 0.0)

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ud_research.inference.task import Task
 from ud_research.inputs.vocabulary import Vocabulary
-
-T = TypeVar("T", bound=Task)
 
 
 class Backbone(NamedTuple):
@@ -31,7 +29,7 @@ class Hidden(NamedTuple):
     encoder: Callable[[Tensor, Tensor], Tensor]  # of ids and mask, for a task that makes further passes
 
 
-class TaskModule(Generic[T]):
+class TaskModule[T: Task]:
     def __init__(self, task: T, backbone: Backbone) -> None:
         self.task, self.backbone = task, backbone
         self.parts: dict[str, Any] = self.build(backbone)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from ud_research.inputs.gold import Example
 from ud_research.training.cache import Cache
 from ud_research.training.provenance import code_hash, is_users
 
-T = TypeVar("T")
 BIG = 5_000_000  # bytes, or about 70,000 words. A smaller file is simply held in memory.
 
 log = logging.getLogger(__name__)
@@ -66,7 +65,7 @@ def _kept(cache: Cache, compute: Callable[[], Any], key: Any) -> Any:
     return np.asarray(np.load(array, mmap_mode="r")) if array.is_file() else read_json(folder / "value.json")
 
 
-def learnt_once(
+def learnt_once[T](
     data: Sequence[Example],
     compute: Callable[[], T],
     featurizer: Featurizer | None = None,

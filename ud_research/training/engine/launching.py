@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import torch
 from torch import distributed
@@ -26,8 +26,6 @@ from ud_research.errors import InputError
 from ud_research.training.engine import ranks
 from ud_research.training.engine.hardware import TrainerOptions
 from ud_research.training.engine.signals import STOPPED, StopRequest, shielding_children
-
-T = TypeVar("T")
 
 _SAVING = 120  # seconds from a request to stop until the processes are killed: the a100 launcher's signal_delay_s
 _TIDYING = 15  # seconds that the others get to end by themselves once one process has
@@ -41,7 +39,7 @@ class _Node(NamedTuple):
     folder: Path  # through which its processes meet otherwise, and hand back a result or an error
 
 
-def launch(work: Callable[[], T], options: TrainerOptions) -> T:
+def launch[T](work: Callable[[], T], options: TrainerOptions) -> T:
     """Call `work`, which must be picklable, on every device of this node, and return one result."""
     if "TORCHELASTIC_RUN_ID" in os.environ and int(os.environ["WORLD_SIZE"]) > 1:  # each would train on its own
         raise InputError("Training starts its own processes. In place of torchrun, pass trainer=ddp or multinode.")

@@ -1,13 +1,11 @@
 """Working together with the other processes of a distributed run. Alone, these are plain calls."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from torch import distributed
 
 from ud_research.errors import InputError
-
-T = TypeVar("T")
 
 
 def rank() -> int:
@@ -18,7 +16,7 @@ def world_size() -> int:
     return distributed.get_world_size() if distributed.is_initialized() else 1
 
 
-def gather(value: T) -> list[T]:
+def gather[T](value: T) -> list[T]:
     """Every rank's value, in rank order."""
     if world_size() == 1:
         return [value]
@@ -27,7 +25,7 @@ def gather(value: T) -> list[T]:
     return values
 
 
-def on_first(work: Callable[[], T]) -> T:
+def on_first[T](work: Callable[[], T]) -> T:
     """Rank 0 does the work while the others wait. All get its result, or its `InputError`."""
     outcome: Any = None
     if rank() == 0:
