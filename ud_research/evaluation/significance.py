@@ -71,7 +71,7 @@ def interval(counts: NDArray[np.int64], samples: int) -> tuple[float, float]:
     A few sentences can agree by chance, so it is never narrower than Wilson's interval for as many independent words.
     """
     low, high = np.quantile(resampled_f1(counts, samples).mean(axis=1), [LEVEL / 2, 1 - LEVEL / 2])
-    share, size = f1_of(counts.sum(axis=1)).mean(), max(1, counts[0, :, 1].sum())
+    share, size = f1_of(counts.sum(axis=1)).mean(), max(1, int(counts[0, :, 1].sum()))
     square = NormalDist().inv_cdf(1 - LEVEL / 2) ** 2
     middle = (size * share + square / 2) / (size + square)
     reach = (square * (size * share * (1 - share) + square / 4)) ** 0.5 / (size + square)

@@ -27,7 +27,8 @@ class Neighbour(NamedTuple):
 
 
 def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    lengths: NDArray[np.float32] = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / lengths.clip(1e-12)
 
 
 def nearest(store: Store, query: str | tuple[str, int], layer: int, top: int, among: list[str]) -> list[Neighbour]:
