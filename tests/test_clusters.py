@@ -28,7 +28,8 @@ def count(texts):
 
 signal.signal(signal.SIGUSR2, lambda *_: sys.exit("a worker has queued the job again"))
 tokenizer.encode_batch(["a"] * 64)
-print(*DataLoader(["a"] * 64, 64, collate_fn=count, num_workers=1, worker_init_fn=prepare_worker, timeout=20))
+worker = {"num_workers": 1, "worker_init_fn": prepare_worker, "multiprocessing_context": "fork"}
+print(*DataLoader(["a"] * 64, 64, collate_fn=count, timeout=20, **worker))
 """
 
 

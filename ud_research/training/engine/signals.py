@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from functools import partial
 from typing import Any, NoReturn
 
 STOPPED = 128 + signal.SIGTERM  # the exit status
+# Forked workers share the trainer's memory. By Python's default, each would import torch and copy the data.
+WORKER_START = "fork" if sys.platform == "linux" else None
 # How submitit is told of a time limit. Its handler queues the job again and exits.
 _REQUEUE = [signal.SIGUSR2] if hasattr(signal, "SIGUSR2") else []
 

@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from ud_research.training.engine import ranks
 from ud_research.training.engine.hardware import TrainerOptions
-from ud_research.training.engine.signals import prepare_worker
+from ud_research.training.engine.signals import WORKER_START, prepare_worker
 from ud_research.training.schedule import Schedule
 
 
@@ -79,6 +79,7 @@ class StepsModule(lightning.LightningDataModule):
             num_workers=self._options.workers or 0,
             pin_memory=on_gpu,
             worker_init_fn=prepare_worker,
+            multiprocessing_context=WORKER_START if self._options.workers else None,
         )
 
     def val_dataloader(self) -> DataLoader[Any]:
