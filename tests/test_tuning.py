@@ -100,7 +100,7 @@ def test_cached_vectors_are_the_encoder_s_own_for_characters_of_several_pieces(t
 
 
 @pytest.mark.usefixtures("_counts_as_large")
-def test_a_large_encoder_is_stored_in_16_bits_and_parses_in_8_whatever_the_batch(large):
+def test_a_large_encoder_is_stored_in_16_bits_and_parses_in_8_whatever_the_batch(large, monkeypatch):
     model = large("encoder.frozen_layers=-2").folder / "model"
     kinds = {("encoder.model." in name, weight.dtype) for name, weight in weights_of(model.parent).items()}
     assert kinds == {(True, torch.float16), (False, torch.float32)}
@@ -110,6 +110,8 @@ def test_a_large_encoder_is_stored_in_16_bits_and_parses_in_8_whatever_the_batch
     together, mask = score("encoder", ids, np.ones_like(ids)), np.ones_like(ids)
     assert np.array_equal(score("encoder", ids[2:3], mask[2:3]), together[2:3])
     assert 0 < np.abs(together - network.score("encoder", ids, mask)).max() < 0.1
+    monkeypatch.setattr("ud_research.inference.onnx.has_vnni", lambda: False)
+    assert np.allclose(OnnxScorer(model / "onnx")("encoder", ids, mask), together, atol=1e-4)
     in_onnx = ud_research.load(model)(TEXT)
     shutil.rmtree(model / "onnx")
     assert in_onnx.text == ud_research.load(model)(TEXT).text == TEXT

@@ -6,11 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
 
 from ud_research.errors import InputError
 
 ONNX_FOLDER = "onnx"
+
+
+def has_vnni() -> bool:
+    """Whether this is an x86 CPU that sums products of bytes in 32 bits."""
+    features = get_host_cpu_features()
+    return bool(features.get("avx512vnni") or features.get("avxvnni"))
 
 
 class OnnxScorer:
@@ -22,7 +29,8 @@ class OnnxScorer:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the parser runs whole batches side by side, which scales better
         options.enable_mem_pattern = False  # it plans for each shape of input, and ours seldom repeat
-        options.add_session_config_entry("session.x64quantprecision", "1")  # or 8-bit sums overflow on AVX2
+        if not has_vnni():  # 8-bit sums would overflow. This gives the same results, at under half the speed.
+            options.add_session_config_entry("session.x64quantprecision", "1")
         options.log_severity_level = 3
         self._folder = folder
 
