@@ -228,3 +228,14 @@ def test_conllu_input_replaces_placeholder_heads_and_old_confidence(french):
     words = random_parser(french)("".join(rows), input="conllu").words
     assert sorted(word.head > 0 for word in words) == [False, True]
     assert [word.misc for word in words] == ["A=1", "A=1"]
+
+
+def test_the_arcs_of_a_long_sentence_are_the_same_in_blocks(french, monkeypatch):
+    parser = random_parser(french, confidence=True)
+    forms = [word.form for sentence in toy.sentences(60) for word in sentence][:330]
+    whole = parser([forms], input="tokens").words
+    monkeypatch.setattr("ud_research.tasks.biaffine.task._BLOCK", 100)
+    blocks = parser([forms], input="tokens").words
+    assert len(whole) == 330
+    assert [word.head for word in blocks] == [word.head for word in whole]
+    assert [w.confidence["head"] for w in blocks] == pytest.approx([w.confidence["head"] for w in whole], abs=2e-3)

@@ -105,7 +105,7 @@ def decode_spans(
         begin = 0
         for end in range(1, n + 1):
             if end == n or is_start[first + end]:
-                scores = arcs[row, begin:end, begin : end + 1].copy()
-                scores[:, 0] = arcs[row, begin:end, 0]
-                heads[first + begin : first + end] = best_tree(scores)
+                for word in range(begin, end):  # over the arcs from the sentence before, which no tree has
+                    arcs[row, word, begin] = arcs[row, word, 0]
+                heads[first + begin : first + end] = best_tree(arcs[row, begin:end, begin : end + 1])
                 begin = end

@@ -7,19 +7,16 @@ from torch.nn import functional
 from ud_research.inputs.featurizer import ATTENTION_REACH
 from ud_research.model.layers import Dropout, label_loss
 from ud_research.model.task_module import Backbone, Hidden, TaskModule
-from ud_research.tasks.biaffine.task import Biaffine
+from ud_research.tasks.biaffine.task import DISTANCES, Biaffine
 from ud_research.tasks.relations.module import RelationHead
 
-_DISTANCES = (1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 45, 70)  # where each bucket starts
-_FARTHEST = _DISTANCES[-1]
+_FARTHEST = DISTANCES[-1]
 
 
 def _buckets() -> Tensor:
     """The bucket of each signed distance from `-_FARTHEST` on. Bucket 0 is the root's."""
     distances = torch.arange(-_FARTHEST, _FARTHEST + 1)
-    return (
-        1 + len(_DISTANCES) + distances.sign() * torch.bucketize(distances.abs(), torch.tensor(_DISTANCES), right=True)
-    )
+    return 1 + len(DISTANCES) + distances.sign() * torch.bucketize(distances.abs(), torch.tensor(DISTANCES), right=True)
 
 
 class ArcHead(nn.Module):
@@ -30,7 +27,7 @@ class ArcHead(nn.Module):
         size = task.arc_width
         self.roles = nn.Linear(width, 2 * size)
         self.bilinear = nn.Linear(size, size)
-        self.distances = nn.Linear(size, 2 * len(_DISTANCES) + 2)
+        self.distances = nn.Linear(size, 2 * len(DISTANCES) + 2)
         self.dropout = Dropout(task.dropout)
         self.scale = size**-0.5
         self.attention_weight = nn.Parameter(torch.ones(())) if with_attention else None

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from ud_research.inputs.windows import plan_windows
 from ud_research.inputs.words import UNKNOWN
 from ud_research.options import SHARE, option
 from ud_research.tasks.relations.task import RelationLabeller
+
+DISTANCES = (1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 45, 70)  # between two words, at which each bucket starts
+_BLOCK = 320  # words
 
 
 class ArcTargets(NamedTuple):
@@ -61,11 +65,7 @@ class Biaffine(RelationLabeller):
         confidence = np.ones(offsets[-1])
         for group in plan_windows(offsets, doc.featurizer.call_size).groups:
             rows, firsts = group.items, group.items[:, 0].copy()
-            inputs: list[NDArray[Any]] = [vectors.take(rows, axis=0)]
-            if doc.featurizer.settings.arc_attention:
-                places = doc.text.pieces.first[doc.words.first[rows]]
-                inputs += [doc.pieces[places, -2 * ATTENTION_REACH - 1 :], places]
-            arcs = doc.score("arcs", *inputs)
+            arcs = (_arcs if rows.shape[1] <= 2 * _BLOCK else _arcs_in_blocks)(doc, vectors, rows)
             if doc.has_given_arcs:
                 for own, first, length in zip(arcs, firsts, group.lengths, strict=True):
                     doc.constrain(own[:length], first)
@@ -75,6 +75,29 @@ class Biaffine(RelationLabeller):
         doc.sentence_offsets = np.append(np.flatnonzero(is_start), len(is_start))
         doc.write("head", heads.tolist(), lambda: confidence)
         self.write_relations(doc, vectors)
+
+
+def _arcs(doc: Doc, vectors: Vectors, rows: NDArray[np.int64]) -> Vectors:
+    inputs: list[NDArray[Any]] = [vectors.take(rows, axis=0)]
+    if doc.featurizer.settings.arc_attention:
+        places = doc.text.pieces.first[doc.words.first[rows]]
+        inputs += [doc.pieces[places, -2 * ATTENTION_REACH - 1 :], places]
+    return doc.score("arcs", *inputs)
+
+
+def _arcs_in_blocks(doc: Doc, vectors: Vectors, rows: NDArray[np.int64]) -> Vectors:
+    """The same, two blocks of words at a time, since the network needs about 15 times the memory of its result."""
+    count = rows.shape[1]
+    arcs = np.empty((len(rows), count, count + 1), np.float32)
+    for a, b in combinations(range(0, count, _BLOCK), 2):
+        # The words before the second block keep the two as far apart as the network can tell.
+        read = np.r_[a : a + _BLOCK, max(a + _BLOCK, b - DISTANCES[-1]) : min(count, b + _BLOCK)]
+        scores, size = _arcs(doc, vectors, rows[:, read]), min(_BLOCK, count - b)
+        blocks = (a, 0, _BLOCK), (b, len(read) - size, size)
+        for (to, at, height), (to_head, at_head, width) in product(blocks, blocks):
+            arcs[:, to : to + height, 0] = (own := scores[:, at : at + height])[..., 0]
+            arcs[:, to : to + height, 1 + to_head :][..., :width] = own[..., 1 + at_head :][..., :width]
+    return arcs
 
 
 def _with_root(allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -87,6 +110,8 @@ def _among_own_sentence(
     """The probability of each word's head. The last three are `[span, word]`."""
     places = np.arange(mask.shape[1])
     first = np.maximum.accumulate(places * (is_start & mask), axis=1)
-    allowed = (first[:, :, None] == first[:, None, :]) & mask[:, None, :] & (places[:, None] != places)
-    scores = np.where(_with_root(allowed), arcs, -np.inf)
-    return probability_of(scores, np.where(heads > 0, first + heads, 0))[mask]
+    chosen, found = np.where(heads > 0, first + heads, 0), []
+    for own in (np.s_[:, start : start + _BLOCK] for start in range(0, len(places), _BLOCK)):
+        allowed = (first[own][..., None] == first[:, None]) & mask[:, None] & (places[own[1], None] != places)
+        found.append(probability_of(np.where(_with_root(allowed), arcs[own], -np.inf), chosen[own]))
+    return np.concatenate(found, axis=1)[mask]
