@@ -126,10 +126,10 @@ def learn_tokenizer(folder, lines, kind, **options):
     return folder
 
 
-def random_network(featurizer, seed):
+def random_network(featurizer, seed, words=None):
     torch.manual_seed(seed)
     shape = new_config(EncoderOptions(layers=1, width=16, heads=2, feed_forward=16, window=32), featurizer.tokenizer)
-    words = WordOptions(width=8, layers=1)
+    words = words or WordOptions(width=8, layers=1)
     network = Network(Encoder(Checkpoint(shape)), words, featurizer.tasks, featurizer.vocabulary, Path())
     for name, weight in network.named_parameters():
         if not name.startswith("parts.encoder"):

@@ -15,10 +15,12 @@ from ud_research.inputs.features import WORD_FEATURES
 from ud_research.inputs.featurizer import HINT_VALUES
 from ud_research.model.network import Network
 from ud_research.model.quantization import quantized
+from ud_research.model.quantized_lstm import quantized_words
 
 log = logging.getLogger(__name__)
 _TRACED, _CHECKED = 5, (1, 23)  # sizes of the examples
-_ROUNDING = 0.2  # the largest relative error of an 8-bit encoder, on random pieces
+_ROUNDING = 0.2  # the largest relative error of a part in 8 bits, on random input
+_WIDE = 64  # each direction of a BiLSTM that is worth rounding
 
 
 def export(network: Network, piece_window: int, folder: Path) -> None:
@@ -27,7 +29,7 @@ def export(network: Network, piece_window: int, folder: Path) -> None:
     if not (network.encoder.is_traceable and set(traced) == set(network.parts)):
         return
     folder.mkdir()
-    rounded = {"encoder": quantized(network.encoder)} if network.encoder.is_large else {}
+    rounded = _in_8_bits(network, piece_window)
     try:
         for part, inputs in traced.items():
             _trace(rounded.get(part, network.parts[part]), inputs, folder / f"{part}.onnx")
@@ -36,6 +38,9 @@ def export(network: Network, piece_window: int, folder: Path) -> None:
             for part, inputs in _examples(network, size, piece_window).items():
                 arrays = [x.numpy() for x in inputs]
                 found, expected = score(part, *arrays), network.score(part, *arrays)
+                if part == "words":  # nothing reads the padding's vectors
+                    is_word = np.arange(found.shape[1]) < arrays[-1][:, None]
+                    found, expected = found[is_word], expected[is_word]
                 if part not in rounded:
                     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
                 elif not (off := np.linalg.norm(found - expected) / np.linalg.norm(expected)) < _ROUNDING:
@@ -46,6 +51,18 @@ def export(network: Network, piece_window: int, folder: Path) -> None:
         shutil.rmtree(folder)
         cause = " ".join(str(error).split())[:200]
         log.warning("The model will parse in torch, since its part %s is not the same in ONNX: %s", part, cause)
+
+
+def _in_8_bits(network: Network, piece_window: int) -> dict[str, nn.Module]:
+    """The part that takes most of the time, unless it is too small to gain."""
+    if network.encoder.is_large:
+        return {"encoder": quantized(network.encoder)}
+    if not network.options.layers or network.options.width < _WIDE:
+        return {}
+    examples = _examples(network, max(_CHECKED), piece_window)
+    with torch.no_grad():
+        pieces = network.encoder(*examples["encoder"])
+    return {"words": quantized_words(network.parts["words"], (pieces, pieces, *examples["words"][2:]))}
 
 
 def _examples(network: Network, size: int, piece_window: int) -> dict[str, tuple[Tensor, ...]]:

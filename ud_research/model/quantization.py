@@ -12,8 +12,6 @@ from torch.nn import functional
 
 from ud_research.model.piece_encoder import Encoder
 
-_LARGEST = 127
-
 
 def quantized(encoder: Encoder) -> Encoder:
     """A copy that can only be traced."""
@@ -22,8 +20,8 @@ def quantized(encoder: Encoder) -> Encoder:
     return deepcopy(encoder, swapped | {id(table): _Embedding(table)})
 
 
-def _row_scales(values: Tensor) -> Tensor:
-    return values.abs().amax(-1, keepdim=True).clamp_min(1e-8) / _LARGEST
+def row_scales(values: Tensor, largest: int = 127) -> Tensor:
+    return values.abs().amax(-1, keepdim=True).clamp_min(1e-8) / largest
 
 
 class _Rounded(nn.Module):
@@ -32,7 +30,7 @@ class _Rounded(nn.Module):
 
     def __init__(self, weight: Tensor) -> None:
         super().__init__()
-        self.register_buffer("scales", _row_scales(weight.detach()))
+        self.register_buffer("scales", row_scales(weight.detach()))
         self.register_buffer("weight", (weight.detach() / self.scales).round_().to(torch.int8))
 
 
@@ -50,7 +48,7 @@ class _Linear(_Rounded):
         self.weight, self.scales, self.bias = self.weight.T.contiguous(), self.scales[:, 0], layer.bias
 
     def forward(self, values: Tensor) -> Tensor:
-        scales = _row_scales(values)
+        scales = row_scales(values)
         result = _IntegerProduct.apply(values / scales, self.weight, self.scales) * scales
         return result if self.bias is None else result + self.bias
 

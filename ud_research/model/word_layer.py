@@ -46,10 +46,17 @@ class WordLayer(nn.Module):
         """`[window, word, width]`, from the vectors of each word's first and last piece."""
         words = self.pool(torch.cat([first, last], -1)) + self.features(features)
         words = self.dropout(words) + self.hints(hints).sum(-2)
+        for depth in range(len(self.rightward)):
+            outputs = self.both_ways(depth, self.dropout(words) if depth else words, lengths)
+            words = words + outputs if depth else outputs
+        return self.dropout(self.norm(words))
+
+    def both_ways(self, depth: int, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """One layer of the BiLSTM."""
         # Each window is reversed within its own length, so padding comes last in both directions.
         # Packed sequences would do the same, at a fraction of the speed on a CPU.
-        positions = torch.arange(words.shape[1], device=words.device)
-        rows = torch.arange(words.shape[0], device=words.device)[:, None] * words.shape[1]
+        positions = torch.arange(inputs.shape[1], device=inputs.device)
+        rows = torch.arange(inputs.shape[0], device=inputs.device)[:, None] * inputs.shape[1]
         order = (
             rows + torch.where(positions < lengths[:, None], lengths[:, None] - 1 - positions, positions)
         ).flatten()
@@ -57,9 +64,6 @@ class WordLayer(nn.Module):
         def reverse(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, order).view_as(values)
 
-        for depth, (rightward, leftward) in enumerate(zip(self.rightward, self.leftward, strict=True)):
-            inputs = self.dropout(words) if depth else words
-            with torch.autocast(words.device.type, enabled=False):  # an LSTM has no bf16 on many devices
-                outputs = torch.cat([rightward(inputs.float())[0], reverse(leftward(reverse(inputs.float()))[0])], -1)
-            words = words + outputs if depth else outputs
-        return self.dropout(self.norm(words))
+        rightward, leftward, inputs = self.rightward[depth], self.leftward[depth], inputs.float()
+        with torch.autocast(inputs.device.type, enabled=False):  # an LSTM has no bf16 on many devices
+            return torch.cat([rightward(inputs)[0], reverse(leftward(reverse(inputs))[0])], -1)
