@@ -65,7 +65,9 @@ class Oracle:
                 return one_hot([path[tuple(row)] for row in np.where(inputs[1], rows, -1)], 4)
             case "deprel":
                 return one_hot(self.parser[1][1], len(self.tasks["parser"].labels))
-        return one_hot(self.targets[part][rows], len(self.tasks[part].labels))
+        task = self.tasks[part]
+        scores = one_hot((self.targets[part][0] if part == "lemma" else self.targets[part])[rows], len(task.labels))
+        return np.pad(scores, ((0, 0), (0, len(task.learnt.get("values", ())))))
 
     def row_labels(self, ids, mask):
         """For goeswith, each position's vector is its label."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ud_research.corpus.sentence import Sentence, Word, items, joined
 
-_UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 _RELATIONS = (
     "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse dislocated expl fixed "
     "flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis punct reparandum root vocative xcomp"
@@ -14,7 +14,7 @@ _RELATIONS = (
 _VALUE = "[A-Z0-9][A-Za-z0-9]*"
 _FEATURE = rf"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?={_VALUE}(,{_VALUE})*"
 _ALLOWED = {
-    "upos": re.compile(f"_|{_UPOS.replace(' ', '|')}"),
+    "upos": re.compile(f"_|{UPOS.replace(' ', '|')}"),
     "feats": re.compile(f"_|{_FEATURE}"),
     "deprel": re.compile(f"_|({_RELATIONS.replace(' ', '|')})(:[a-z]+)?"),
 }

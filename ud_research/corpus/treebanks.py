@@ -33,6 +33,7 @@ class DataOptions:
     train: list[str] | None = None  # these three replace the treebank's own splits
     dev: list[str] | None = None
     test: list[str] | None = None
+    dictionary: str | None = None  # a file of lemmas: form, UPOS and lemma on each line, separated by tabs
     clean: list[str] = field(default_factory=list)  # the splits whose marked typing errors are mended
     release: str = "r2.17"
     url: str = option(

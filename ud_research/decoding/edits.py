@@ -10,7 +10,7 @@ from typing import NamedTuple
 Lowercase = tuple[tuple[str, str], ...]  # a treebank's own small letters for some capitals, such as ı for I
 
 
-def _recased(form: str, casing: str, lowercase: Lowercase) -> str:
+def recased(form: str, casing: str, lowercase: Lowercase) -> str:
     if casing == "keep":
         return form
     kept = form[:1] if casing == "title" and lowercase else ""
@@ -46,7 +46,7 @@ class Edit(NamedTuple):
 
     def apply(self, form: str, lowercase: Lowercase = ()) -> str | None:
         """The lemma, or None if the script does not fit this form."""
-        form = _recased(form, self.casing, lowercase)
+        form = recased(form, self.casing, lowercase)
         start, end = len(self.old_prefix), len(form) - len(self.old_suffix)
         if start > end or not form.startswith(self.old_prefix) or not form.endswith(self.old_suffix):
             return None
@@ -58,7 +58,7 @@ def edit_between(form: str, lemma: str, lowercase: Lowercase = ()) -> Edit:
     """The script that copies the most characters."""
     edits = []
     for casing in ("lower", "keep", "title"):
-        text = _recased(form, casing, lowercase)
+        text = recased(form, casing, lowercase)
         if text == lemma:
             return Edit(casing, "", "", "", "")
         i, j, size = SequenceMatcher(None, text, lemma, autojunk=False).find_longest_match()

@@ -65,6 +65,7 @@ def run_provenance(options: dict[str, Any], record: dict[str, Any], overrides: S
     """
     corpora = [corpus["path"] if isinstance(corpus, dict) else corpus for corpus in options["pretrain"]["corpora"]]
     used = [options["init_from"]] if options["init_from"] else filter(None, [options["encoder"]["name"], *corpora])
+    used = [*used, *filter(None, [options["data"].get("dictionary")])]
     sources = {name: name if overrides is not None and _is_public(name) else last_part(name) for name in used}
     return Provenance(
         _credits(options["data"], record["data"]),

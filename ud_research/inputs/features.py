@@ -9,12 +9,12 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from ud_research.tokenization.normalization import NormalizedText
+from ud_research.tokenization.normalization import NormalizedText, code_points
 from ud_research.tokenization.pieces import Pieces
 
 _BITS = 22
 _NONE = 0  # the hash of a feature that a word does not have
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # Character n-grams around the gap after a character, as (offset of the first, length).
 _NGRAMS = ((-1, 1), (0, 1), (1, 1), (2, 1), (-1, 2), (0, 2), (1, 2), (-2, 3), (-1, 3), (0, 3), (1, 3), (-3, 4), (-1, 4))
 _AFFIXES = (1, 2, 3, -1, -2, -3, -4)
@@ -56,13 +56,40 @@ def gap_hashes(normalized: NormalizedText, pieces: Pieces, characters: NDArray[n
     codes, classes = normalized.codes.astype(np.uint64), normalized.classes.astype(np.uint64)
     grams = [codes]
     for extra in range(1, 4):
-        grams.append(grams[-1][:-1] * _MULTIPLIER + codes[extra:])
+        grams.append(grams[-1][:-1] * MULTIPLIER + codes[extra:])
     columns: list[NDArray[Any]] = [grams[length - 1][characters + offset] for offset, length in _NGRAMS]
     ends_piece = (pieces.ends[pieces.last[characters]] <= characters + 1).astype(np.uint64)
     near = (ends_piece << 4 | classes[characters]) << 4 | classes[characters + 1]
     columns += [near, (near << 4 | classes[characters - 1]) << 4 | classes[characters + 2]]
-    keys = np.stack(columns, axis=1) * _MULTIPLIER + np.arange(len(columns), dtype=np.uint64)
-    return ((keys ^ keys >> 29) * _MULTIPLIER >> 64 - _BITS).astype(np.int64)
+    return column_hashes(columns)
+
+
+def column_hashes(columns: Sequence[NDArray[Any]], first: int = 0) -> NDArray[np.int64]:
+    """`[item, feature]`, from an unsigned key for each item in each column. The columns are numbered from `first`."""
+    keys = np.stack(columns, axis=1) * MULTIPLIER + np.arange(first, first + len(columns), dtype=np.uint64)
+    return ((keys ^ keys >> 29) * MULTIPLIER >> 64 - _BITS).astype(np.int64)
+
+
+def lowered(text: str) -> str:
+    """One small letter for each character, whatever its neighbours are."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
+
+
+def lower_codes(text: str) -> NDArray[np.uint64]:
+    return code_points(lowered(text)).astype(np.uint64)
+
+
+def stems_and_endings(codes: NDArray[np.uint64], lengths: NDArray[np.int64]) -> list[NDArray[np.uint64]]:
+    """Keys for each character in words of these `lengths`: of what is before it, up to it, from it on, and after it."""
+    ends, places = np.repeat(np.cumsum(lengths), lengths), np.arange(len(codes))
+    firsts, powers = ends - np.repeat(lengths, lengths), np.cumprod(np.full(lengths.max(initial=0), MULTIPLIER))
+    stems, endings = (
+        np.cumsum(np.append(np.uint64(0), codes * powers[own])) for own in (places - firsts, ends - 1 - places)
+    )
+    return [
+        *(stems[places + extra] - stems[firsts] for extra in (0, 1)),
+        *(endings[ends] - endings[places + extra] for extra in (0, 1)),
+    ]
 
 
 def word_hashes(forms: Sequence[str]) -> NDArray[np.int64]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ud_research.corpus.columns import is_optional, optional_columns, values_of
+from ud_research.corpus.dictionary import Entry
 from ud_research.corpus.running_text import Paragraph, paragraphs
 from ud_research.corpus.sentence import Sentence, Word
 from ud_research.corpus.stored import remembered
@@ -105,6 +106,7 @@ class GoldBatches:
     featurizer: Featurizer
     examples: Sequence[Example]
     parts_at_once: int = 200
+    dictionary: Sequence[Entry] = ()  # the user's
 
     def __iter__(self) -> Iterator[Gold]:
         parts = [

@@ -104,6 +104,8 @@ class RunConfig:
             raise InputError("No enabled task finds the words.")
         if self.encoder.attention_layer is not None and not any(task.reads_attention for task in tasks):
             raise InputError("encoder.attention_layer is a feature that this parser does not read.")
+        if self.data.dictionary and not any("lemma" in task.writes for task in tasks):
+            raise InputError("data.dictionary holds lemmas, and no enabled task predicts them.")
         if unknown := [name for name in self.finetune.loss_weights if name not in self.tasks]:
             raise InputError(f"finetune.loss_weights has {unknown[0]}, and the tasks are {', '.join(self.tasks)}.")
 

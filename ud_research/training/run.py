@@ -11,6 +11,7 @@ from ud_research.corpus.sentence import Sentence
 from ud_research.corpus.splits import Split, check_model_unseen, read_splits
 from ud_research.corpus.stored import remembered
 from ud_research.errors import InputError
+from ud_research.files import value_hash
 from ud_research.hub.card import write_card
 from ud_research.inference.pipeline import check_given
 from ud_research.options import flattened
@@ -69,7 +70,8 @@ def read_inputs(config: RunConfig) -> tuple[dict[str, Split], Start, dict[str, A
     for split in splits.values():
         _check_sentences(split.sentences)
     start = InitFrom(config) if config.init_from else Tokenizer(config, splits)
-    return splits, start, {name: split.records for name, split in splits.items()} | {"other": start.inputs}
+    other = start.inputs | ({"dictionary": value_hash(start.dictionary)} if start.dictionary else {})
+    return splits, start, {name: split.records for name, split in splits.items()} | {"other": other}
 
 
 def _check_sentences(sentences: list[Sentence]) -> None:

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ud_research.corpus.columns import MISC, is_optional, values_of
@@ -10,7 +11,8 @@ from ud_research.errors import InputError
 from ud_research.inference.doc import Doc
 from ud_research.inference.task import ALL_CHANGES, Task
 from ud_research.inputs.gold import Gold, GoldBatches
-from ud_research.options import Limit, option
+from ud_research.options import NOT_NEGATIVE, Limit, option
+from ud_research.tasks.tags.bundles import Bundles, values_in
 
 _STANDARD = ("upos", "xpos", "feats")
 _MISC_KEY = re.compile(rf"{MISC}(?!Spaces?(After|Before|InToken)$)[^\s|=]+")  # the parser itself writes the spacing
@@ -27,6 +29,8 @@ class Tags(Task):
     survives = ALL_CHANGES
 
     column: str = option("upos", _COLUMN)
+    # FEATS: the log odds by which its features, each judged alone, must favour a bundle that training never had.
+    new_bundle: float = option(3.0, NOT_NEGATIVE)
 
     @property
     def writes(self) -> Sequence[str]:
@@ -38,6 +42,8 @@ class Tags(Task):
 
     def learn(self, data: GoldBatches) -> None:
         found = data.values(self.column)
+        if self.column == "feats" and ("values" in self.learnt or "labels" not in self.learnt):
+            self.learnt["values"] = list(dict.fromkeys([*self.learnt.get("values", ()), *values_in(found)]))
         self.add_labels(["_"] * (is_optional(self.column) and bool(found)) + found)
         if not self.labels and self.column not in _STANDARD:
             raise InputError(f"No word of the training data has {self.column.removeprefix(MISC)}= in its MISC column.")
@@ -46,13 +52,24 @@ class Tags(Task):
         found = {*known.get("labels", ()), *data.values(self.column)}
         return {"labels": sorted(found | {"_"} if found and is_optional(self.column) else found)}
 
+    @cached_property
+    def bundles(self) -> Bundles | None:
+        """For FEATS, whose scores are followed by those of each feature's values."""
+        values = self.learnt.get("values")
+        return Bundles(self.labels, values, self.style.get("labels") or self.labels) if values else None
+
     def targets(self, gold: Gold) -> Any:
         return gold.numbered(self.column, self.numbers)
 
     def predict(self, doc: Doc) -> None:
-        scores, labels = self.within_style(doc.score(self.part, doc.vectors)), self.labels
+        output, labels = doc.score(self.part, doc.vectors), self.labels
+        scores = self.within_style(output[:, : len(labels)])
         best = scores.argmax(axis=1)
-        doc.write(self.column, [labels[number] for number in best.tolist()], lambda: probability_of(scores, best))
+        tags = [labels[number] for number in best.tolist()]
+        if self.bundles:
+            for index, bundle in self.bundles.composed(output[:, len(labels) :], best, self.new_bundle):
+                tags[index] = bundle
+        doc.write(self.column, tags, lambda: probability_of(scores, best))
 
     def phrase_key(self, phrase: Sequence[Word]) -> Hashable:
         """A label in MISC can mark a span, which must still begin and go on properly at both ends of the phrase."""

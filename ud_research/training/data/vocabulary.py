@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ud_research.corpus.columns import values_of
+from ud_research.corpus.dictionary import Entry
 from ud_research.corpus.sentence import TAG_COLUMNS
 from ud_research.decoding.expansions import Expansion
 from ud_research.inference.boundaries import gold_expansions
@@ -22,7 +23,13 @@ _NEGLIGIBLE = 0.001  # for each word: too few to learn from
 _MAX_TAG_FEATURES = 5_000
 
 
-def learn(featurizer: Featurizer, tasks: Iterable[Task], data: Sequence[Example], max_features: int) -> Featurizer:
+def learn(
+    featurizer: Featurizer,
+    tasks: Iterable[Task],
+    data: Sequence[Example],
+    max_features: int,
+    dictionary: Sequence[Entry] = (),
+) -> Featurizer:
     """A featurizer whose vocabulary is extended by what `data` holds. The tasks learn from it too."""
     vocabulary = replace(featurizer.vocabulary)
     expansions: Counter[Expansion] = Counter()
@@ -53,5 +60,5 @@ def learn(featurizer: Featurizer, tasks: Iterable[Task], data: Sequence[Example]
     vocabulary.word_features = features.extended(tag_counts, 2, _MAX_TAG_FEATURES)
     featurizer = replace(featurizer, vocabulary=vocabulary)
     for task in in_prediction_order(tasks):
-        task.learn(GoldBatches(featurizer, data))
+        task.learn(GoldBatches(featurizer, data, dictionary=dictionary))
     return featurizer

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ud_research.corpus.dictionary import read_dictionary
 from ud_research.corpus.splits import Split
 from ud_research.corpus.styles import Codes, by_style, find_styles
 from ud_research.files import folder_hash, value_hash
@@ -56,6 +57,7 @@ class Start(Stage):
 
     def __init__(self, config: RunConfig) -> None:
         self._config = config
+        self.dictionary = read_dictionary(config.data.dictionary) if config.data.dictionary else []
 
     @cached_property
     def featurizer(self) -> Featurizer:
@@ -124,7 +126,9 @@ class Run:
         given = self.start.tasks | {n: t for n, t in self.config.enabled_tasks.items() if n not in self.start.tasks}
         # New objects, since a loaded model's tasks have cached tables of what they knew before.
         tasks = deepcopy({name: replace(task).knowing(task.learnt) for name, task in given.items()})
-        featurizer = learn(self.start.featurizer, tasks.values(), self.data, self.start.max_features)
+        featurizer = learn(
+            self.start.featurizer, tasks.values(), self.data, self.start.max_features, self.start.dictionary
+        )
         if self.styles:
             before = self.start.featurizer.vocabulary, self.start.tasks
             learn_styles(featurizer, tasks, self.treebanks, self.styles, before)
