@@ -22,6 +22,8 @@ tasks:
     width: ${segmenter.width}
     max_features: ${segmenter.max_features}
     feature_dropout: ${segmenter.feature_dropout}
+    lexicon: ${segmenter.lexicon}
+  expansions: {enabled: true}
   splitter: ${splitter}
   sentences:
     enabled: ${segmenter.enabled}
@@ -37,6 +39,7 @@ finetune:
   lr: ${unless_continuing:6e-3}
   loss_weights:
     words: 1
+    expansions: 1
     sentences: 1
     upos: ${finetune.tag_weight}
     xpos: ${finetune.tag_weight}

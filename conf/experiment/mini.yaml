@@ -5,3 +5,4 @@ defaults:
   - /recipe: joint
 
 name: mini
+segmenter: {width: 64}

@@ -5,7 +5,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from ud_research.decoding.expansions import Expansion, expansion_between
+from ud_research.decoding.expansions import in_capitals
+from ud_research.inputs.features import lowered
 from ud_research.inputs.featurizer import passage_ends
 from ud_research.inputs.gold import IGNORE
 from ud_research.inputs.vocabulary import Vocabulary
@@ -18,27 +19,19 @@ KINDS = 3
 FREE = -1
 _PLAIN_WORD = 5  # letters, from which on a known word is not taken for an abbreviation
 _MOST_WORDS = 20  # in one token
-
-
-def gold_expansions(normalized: NormalizedText, words: Words) -> dict[int, Expansion]:
-    """The rule of each token that needs one, by its last character."""
-    tokens: dict[tuple[int, int], list[str]] = {}
-    for index, form in words.expanded.items():
-        tokens.setdefault((int(words.first[index]), int(words.last[index])), []).append(form)
-    return {
-        last: expansion_between(normalized.text[first : last + 1], forms) for (first, last), forms in tokens.items()
-    }
+_KNOWN_STEM = 4.0  # log odds, for a rule that leaves a known word of an unknown segment
+_REACH = 8.0  # a rule with worse log odds is not tried
 
 
 def gap_labels(
     normalized: NormalizedText, words: Words, vocabulary: Vocabulary
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """For each visible character, the kind of its gap and, where a token ends, its rule."""
+    """For each visible character, the kind of its gap and, where a segment ends, its rule."""
     kinds = np.full(len(normalized.text), NOTHING)
     kinds[words.last] = WORD
     kinds[words.last[np.append(words.opens_token[1:], True)]] = TOKEN
-    rules = np.where(kinds == TOKEN, 0, IGNORE)
-    for last, rule in gold_expansions(normalized, words).items():
+    rules = np.where(kinds > NOTHING if vocabulary.segmented_rules else kinds == TOKEN, 0, IGNORE)
+    for last, rule in words.rules.items():
         rules[last] = 1 + vocabulary.expansions.index(rule) if rule in vocabulary.expansions else IGNORE
     return kinds[normalized.visible], rules[normalized.visible]
 
@@ -52,9 +45,16 @@ def spaced_words(normalized: NormalizedText) -> Words:
 
 
 def decode_words(
-    normalized: NormalizedText, scores: NDArray[np.float32], vocabulary: Vocabulary, forced: NDArray[np.int64]
+    normalized: NormalizedText,
+    scores: NDArray[np.float32],
+    vocabulary: Vocabulary,
+    forced: NDArray[np.int64],
+    known: Collection[str] = (),
 ) -> Words:
-    """`scores` is `[visible character, label]`, and `forced` has each character's kind of gap or `FREE`."""
+    """`scores` is `[visible character, label]`, and `forced` has each character's kind of gap or `FREE`.
+
+    `known` has words in lower case, which a rule is the likelier to give.
+    """
     characters = np.flatnonzero(normalized.visible)
     kinds = scores[:, : KINDS if vocabulary.cut_tokens else WORD].argmax(axis=1)
     kinds[~normalized.can_end[characters]] = NOTHING
@@ -71,23 +71,52 @@ def decode_words(
     is_spaced = np.bincount(token, ~normalized.visible[characters + 1] & (kinds != TOKEN))[token] > 0
     kinds[(is_spaced | (np.bincount(token, kinds == WORD)[token] >= _MOST_WORDS)) & (kinds == WORD)] = NOTHING
 
-    expansions = {}
+    expansions: dict[int, list[str]] = {}
     if vocabulary.expansions:
-        ends = np.flatnonzero(kinds)
-        previous = np.append(-1, ends[:-1])
-        rules = scores[ends, KINDS:]
-        whole_tokens = (
-            (kinds[ends] == TOKEN) & (kinds[previous] == TOKEN) & ~is_spaced[ends] & (forced[ends - 1] != NOTHING)
-        )
-        for index in np.flatnonzero(whole_tokens & (rules.argmax(axis=1) > 0)).tolist():
-            form = normalized.text[characters[previous[index] + 1] : characters[ends[index]] + 1]
-            for rule in np.argsort(-rules[index], kind="stable").tolist():
-                if rule == 0:
-                    break
-                if (forms := vocabulary.expansions[rule - 1].apply(form)) and all(forms):
-                    expansions[index] = forms
-                    break
+        may_change = ~is_spaced & (np.roll(forced, 1) != NOTHING)
+        expansions = _expansions(normalized, characters, kinds, scores, may_change, vocabulary, known)
     return _words(normalized, characters, kinds, expansions)
+
+
+def _expansions(
+    normalized: NormalizedText,
+    characters: NDArray[np.int64],
+    kinds: NDArray[np.int64],
+    scores: NDArray[np.float32],
+    may_change: NDArray[np.bool_],
+    vocabulary: Vocabulary,
+    known: Collection[str],
+) -> dict[int, list[str]]:
+    """By its number, the words of each segment that a rule changes. The rules that fit must together beat none."""
+    ends = np.flatnonzero(kinds)
+    previous, rules = np.append(-1, ends[:-1]), scores[ends, KINDS:]
+    is_last = kinds[ends] == TOKEN
+    is_token = is_last & (kinds[previous] == TOKEN)
+    odds = rules[:, 1:] - rules[:, :1]
+    chosen = may_change[ends] & (is_token | vocabulary.segmented_rules) & (odds.max(axis=1) > -_REACH)
+
+    def segment(index: int) -> str:
+        return normalized.text[characters[previous[index] + 1] : characters[ends[index]] + 1]
+
+    expansions, onsets = {}, {}
+    for index in np.flatnonzero(chosen).tolist():
+        form, found = segment(index), []
+        bonus = _KNOWN_STEM * (lowered(form) not in known)
+        for number in np.flatnonzero(odds[index] > -_REACH).tolist():
+            rule = vocabulary.expansions[number]
+            forms = None if rule.onset and is_last[index] else rule.apply(form)
+            # A token that is one word stays as it was typed.
+            if forms and all(forms) and (len(forms) > 1 or not is_token[index]):
+                has_known_stem = rule.has_stem and lowered(forms[0]).strip("_") in known
+                found.append((odds[index, number] + bonus * has_known_stem, forms, rule.onset))
+        if found and np.logaddexp.reduce([score for score, _, _ in found]) > 0:  # rare rules share their evidence
+            _, expansions[index], onset = max(found)
+            onsets[index + 1] = onset.upper() if in_capitals(form) else onset
+    for index, onset in onsets.items():
+        if onset:
+            forms = expansions.setdefault(index, [segment(index)])
+            forms[0] = onset + forms[0]
+    return expansions
 
 
 def _settle_inner_marks(

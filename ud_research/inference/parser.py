@@ -140,7 +140,7 @@ class Parser:
             if fault := tree_fault(sentence.words):
                 raise InputError(f"{sentence.origin or 'A given sentence'}: its arcs cannot be kept: {fault[1]}.")
         normalized = self._featurizer.normalize([paragraph.text for paragraph in batch])
-        words = given_words(normalized, batch)
+        words = given_words(normalized, batch, self._featurizer.vocabulary.segmented_rules)
         typed = [word for paragraph in batch for sentence in paragraph.sentences for word in sentence]
         words.given = {column: values_of(typed, column) for column in keep if column != "deps"}
         doc = self._pipeline(normalized, words, [word.form for word in typed], find_sentences=False)

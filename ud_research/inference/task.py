@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ud_research.corpus.sentence import Word
 from ud_research.inference.doc import Doc, Vectors
 from ud_research.inputs.gold import Gold, GoldBatches
+from ud_research.inputs.words import Words
 
 SEGMENTS = frozenset({"words", "sentences"})  # what a task can write besides columns
 ALL_CHANGES = ("typing", "phrases")
@@ -24,6 +26,7 @@ class Task:
     stage: ClassVar[str | None] = None  # likewise a `Stage` that it needs before fine-tuning
     survives: ClassVar[Sequence[str]] = ("typing",)  # the changes, by augmentations, that keep its column true
     reads_attention: ClassVar[bool] = False  # that of `encoder.attention_layer`
+    joins_trained_model: ClassVar[bool] = True  # continued training adds it to a model that lacks it
 
     enabled: bool = True
 
@@ -53,6 +56,10 @@ class Task:
 
     def targets(self, gold: Gold) -> Any:
         """The arrays, in any tuples, lists and dicts, that its `TaskModule` gets as tensors for a batch."""
+
+    def reading(self, gold: Gold) -> tuple[Words, NDArray[np.int64]] | None:
+        """Other words for the word layer to read in training, and the one that stands for each annotated word."""
+        return None
 
     def predict(self, doc: Doc) -> None:
         raise NotImplementedError

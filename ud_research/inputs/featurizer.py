@@ -93,7 +93,7 @@ class Featurizer:
         features = self.vocabulary.word_features(all_word_hashes(words))
         spaced = np.where(normalized.visible[words.last + 1], NO, YES) * self.vocabulary.has_spaces
         spaced = np.where(np.append(words.opens_token[1:], True), spaced * words.spaces_known, YES + 1)
-        spaced[words.offsets[1:] - 1] = UNKNOWN
+        spaced[words.offsets[1:] - 1] = spaced[words.is_doubtful] = UNKNOWN
         hints = np.stack([words.opens_sentence, 3 + np.append(words.opens_sentence[1:], YES), 6 + spaced], axis=1)
         first, last = pieces.first[words.first], pieces.last[words.last]
         size = self.settings.word_window

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,7 @@ class Gold:
     featurizer: Featurizer
     examples: Sequence[Example]
     random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
+    drawn: dict[str, Any] = field(default_factory=dict)  # what a task has drawn for it and needs again
 
     def __post_init__(self) -> None:
         self.examples = [Example(passage.loaded(), columns) for passage, columns in self.examples]
@@ -58,7 +59,8 @@ class Gold:
     @cached_property
     def words(self) -> Words:
         """In training, these also say which sentence boundaries and tags the model is told."""
-        return given_words(self.normalized, [example.passage for example in self.examples])
+        passages = [example.passage for example in self.examples]
+        return given_words(self.normalized, passages, self.featurizer.vocabulary.segmented_rules)
 
     @cached_property
     def sentences(self) -> list[Sentence]:

@@ -27,6 +27,7 @@ class Vocabulary:
     character_map: dict[str, str] = field(default_factory=dict)
     expansions: list[Expansion] = field(default_factory=list)
     cut_tokens: bool = False  # some token is cut into words, as *didn't* is
+    segmented_rules: bool = True  # rules apply to the segments of a cut token, and not only to whole tokens
     spaced_words: bool = False  # some word holds a space
     has_spaces: bool = False  # the training text has spaces
     has_marks: bool = False  # and punctuation
@@ -57,6 +58,7 @@ class Vocabulary:
         """Keys that belong to tasks are passed over."""
         vocabulary = cls(saved["folds"], **{own.name: saved[own.name] for own in fields(cls) if own.name in saved})
         vocabulary.expansions = [Expansion(*expansion) for expansion in saved["expansions"]]
+        vocabulary.segmented_rules = saved.get("segmented_rules", False)
         vocabulary.word_features = FeatureTable(saved["word_features"])
         vocabulary.conventions = saved.get("conventions") and Conventions(**saved["conventions"])
         styles = saved.get("styles", {}).items()

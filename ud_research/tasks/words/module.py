@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from ud_research.inference.boundaries import KINDS
-from ud_research.inputs.features import GAP_FEATURES
 from ud_research.model.layers import FeatureSum, label_loss
 from ud_research.model.task_module import Backbone, Hidden, TaskModule
 from ud_research.tasks.words.task import WordBoundaries
@@ -35,5 +34,5 @@ class Module(TaskModule[WordBoundaries]):
 
     def examples(self, size: int) -> dict[str, tuple[Tensor, ...]]:
         left, right = torch.randint(size, (2, size + 1))
-        features = torch.randint(len(self.task.features), (size + 1, GAP_FEATURES))
+        features = torch.randint(len(self.task.features), (size + 1, self.task.feature_count))
         return {"gaps": (torch.randn(size, self.backbone.piece_width), left, right, features)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from ud_research.corpus.sentence import TAG_COLUMNS
 from ud_research.inference.task import Task
-from ud_research.inputs.featurizer import Featurizer
+from ud_research.inputs.featurizer import Featurizer, WordInputs
 from ud_research.inputs.gold import Example, Gold
 from ud_research.inputs.words import UNKNOWN, YES
 from ud_research.model.network import Batch
@@ -92,7 +92,10 @@ class FinetuningSteps(PassageSteps):
 
         pieces = featurizer.pieces(text) if states is None else states
         targets = {name: task.targets(gold) for name, task in self._tasks.items()}
-        return Batch(pieces, featurizer.words(text, words), targets), len(text.pieces.ids)
+        readings = filter(None, (task.reading(gold) for task in self._tasks.values()))
+        read, places = next(readings, (words, slice(None)))
+        groups, keep = featurizer.words(text, read)
+        return Batch(pieces, WordInputs(groups, keep[places]), targets), len(text.pieces.ids)
 
     def _augmented(self, example: Example, random: np.random.Generator) -> Example:
         passage = example.passage

@@ -10,7 +10,6 @@ from ud_research.corpus.columns import values_of
 from ud_research.corpus.dictionary import Entry
 from ud_research.corpus.sentence import TAG_COLUMNS
 from ud_research.decoding.expansions import Expansion
-from ud_research.inference.boundaries import gold_expansions
 from ud_research.inference.constraints.learning import Annotated, learn_conventions
 from ud_research.inference.punctuation import MARK
 from ud_research.inference.task import Task, in_prediction_order
@@ -39,8 +38,8 @@ def learn(
     for gold in GoldBatches(featurizer, data):
         normalized, words = gold.text.normalized, gold.words
         roots.update(word.deprel for word in gold.annotated if word.head == 0 and word.deprel != "_")
-        expansions.update(gold_expansions(normalized, words).values())
-        vocabulary.cut_tokens |= bool(set(np.flatnonzero(~words.opens_token).tolist()) - set(words.expanded))
+        expansions.update(words.rules.values())
+        vocabulary.cut_tokens |= words.cuts > 0
         vocabulary.spaced_words |= any(" " in form for form in words.forms)
         spaces, marks = spaces + normalized.text.count(" "), marks + len(MARK.findall(normalized.text))
         total += len(words.forms)

@@ -123,7 +123,8 @@ class Run:
         return featurizer, {name: replace(tasks[name]).knowing(own) for name, own in learnt.items()}
 
     def _learn(self) -> tuple[Featurizer, dict[str, Task]]:
-        given = self.start.tasks | {n: t for n, t in self.config.enabled_tasks.items() if n not in self.start.tasks}
+        known, asked = self.start.tasks, self.config.enabled_tasks.items()
+        given = known | {n: t for n, t in asked if n not in known and (t.joins_trained_model or not known)}
         # New objects, since a loaded model's tasks have cached tables of what they knew before.
         tasks = deepcopy({name: replace(task).knowing(task.learnt) for name, task in given.items()})
         featurizer = learn(

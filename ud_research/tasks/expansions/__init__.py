@@ -1,0 +1,1 @@
+"""Multiword tokens that only the syntax tells from plain words, such as French *des*."""
