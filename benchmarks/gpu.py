@@ -22,6 +22,7 @@ from ud_research.model.piece_encoder import Encoder
 BASE = (
     "encoder=roberta encoder.layers=12 encoder.width=768 encoder.heads=12 encoder.feed_forward=3072 encoder.window=128"
 )
+FILLED = ("pretrain.batch_pieces=49152", "trainer.compile=true")
 
 
 def logged(folder: Path, stage: str, name: str) -> float:
@@ -40,15 +41,15 @@ def main() -> None:
     device, trainer = ("cuda", "trainer=gpu") if on_gpu else ("cpu", "trainer=cpu")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        shape = [*BASE.split(), "pretrain.batch_pieces=32768"] if on_gpu else ["encoder=roberta"]
-        speeds = compare(folder / "pretrain", shape, 100 if on_gpu else 1, on_gpu)
+        shape = [*BASE.split(), *FILLED] if on_gpu else ["encoder=roberta"]
+        speeds = compare(folder / "pretrain", shape, 300 if on_gpu else 1, on_gpu, 2 if on_gpu else 1)
         config = read_config(speeds.encoder)
         # Six operations for each weight and piece, and twelve for each pair of pieces and unit of width in a layer.
         flops = (
             6 * body_size(Encoder(Checkpoint(config)).model) + 12 * config.num_hidden_layers * config.hidden_size * 128
         )
         used = flops * logged(speeds.encoder.parent, "pretrain", "pieces_per_second") / (arguments.peak_tflops * 1e12)
-        schedule = ["finetune.batch_pieces=4096", "finetune.epochs=30"] if on_gpu else ["finetune.max_steps=20"]
+        schedule = ["finetune.batch_pieces=4096", "finetune.epochs=15"] if on_gpu else ["finetune.max_steps=20"]
         tuned = run(
             folder / "finetune",
             ["encoder=hub", f"encoder.name={speeds.encoder}", trainer, "finetune.checks=1", *schedule],
@@ -61,6 +62,10 @@ def main() -> None:
             f"{speeds.ours:,.0f}",
             f"Trainer: {speeds.plain:,.0f}",
             f"{speeds.ours / speeds.plain:.1f}×",
+        )
+        show(
+            "Pretraining, time spent waiting for data",
+            f"{logged(speeds.encoder.parent, 'pretrain', 'waiting_for_data'):.1%}",
         )
         show("Model FLOPs utilisation", f"{used:.1%}")
         show("Fine-tuning, pieces/s", f"{logged(tuned, 'finetune', 'pieces_per_second'):,.0f}")

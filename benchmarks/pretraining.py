@@ -58,9 +58,9 @@ def plain_seconds(encoder: Path, lines: list[str], epochs: int, folder: Path, on
     return time.perf_counter() - start
 
 
-def compare(folder: Path, overrides: list[str], epochs: int, on_gpu: bool) -> Speeds:
+def compare(folder: Path, overrides: list[str], epochs: int, on_gpu: bool, plain_epochs: int = 1) -> Speeds:
     lines = [sentence.text for sentence in read_file(split_file(TREEBANK, "train"))]
-    characters = epochs * sum(map(len, lines))
+    characters = sum(map(len, lines))
     fixed = [
         f"pretrain.epochs={epochs}",
         "pretrain.mask_rate=0.15",
@@ -69,8 +69,8 @@ def compare(folder: Path, overrides: list[str], epochs: int, on_gpu: bool) -> Sp
     ]
     ours = run(folder, [*fixed, *overrides])
     seconds = read_json(ours / "run.json")["seconds"]["pretrain"]
-    plain = plain_seconds(ours / "encoder", lines, epochs, folder, on_gpu)
-    return Speeds(characters / seconds, characters / plain, ours / "encoder")
+    plain = plain_seconds(ours / "encoder", lines, plain_epochs, folder, on_gpu)
+    return Speeds(epochs * characters / seconds, plain_epochs * characters / plain, ours / "encoder")
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ defaults:
   - _self_
   - tokenizer: auto
   - encoder: modernbert
+  - objective: null
   - segmenter: joint
   - parser: biaffine
   - trainer: auto

@@ -11,6 +11,7 @@ import sys
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from urllib.parse import parse_qs
 
 import uvicorn
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -48,6 +49,12 @@ def serving(app, port=0):
 
 def hub_app(repositories):
     app = FastAPI()
+
+    @app.middleware("http")
+    async def datasets_as_models(request, call_next):
+        path = request.scope["path"]
+        request.scope["path"] = path.replace("/api/datasets/", "/api/models/").removeprefix("/datasets")
+        return await call_next(request)
 
     def refuse(status, code):
         raise HTTPException(status, code, {"X-Error-Code": code})
@@ -95,6 +102,15 @@ def hub_app(repositories):
             {"type": "file", "path": path, "size": len(content), "oid": _hash(content)}
             for path, content in repository.commits[commit].items()
         ]
+
+    @app.get("/api/models/{user}/{name}/tree/{revision}/{folder:path}")
+    def no_folder():
+        refuse(404, "EntryNotFound")
+
+    @app.post("/api/models/{user}/{name}/paths-info/{revision}")
+    async def paths_info(request: Request, revision: str):
+        asked = parse_qs((await request.body()).decode())["paths"]
+        return [entry for entry in tree(request, revision) if entry["path"] in asked]
 
     @app.post("/api/models/{user}/{name}/preupload/main")
     def preupload(body: dict):

@@ -106,3 +106,12 @@ def test_a_saved_dataset_is_a_corpus():
     assert lines("two", split="other") == LINES[1:]
     with pytest.raises(InputError, match="no split 'test'"):
         lines("two", split="test")
+
+
+def test_a_limit_takes_a_sample_from_all_over_a_file_and_a_larger_limit_adds_to_it():
+    Path("a.txt").write_text("".join(f"{number:04}\n" for number in range(2000)))
+    small, large = lines("a.txt", max_characters=400), lines("a.txt", max_characters=4000)
+    assert 60 < len(small) < 140 and set(small) < set(large)
+    assert small[0] < "0100" and small[-1] > "1900"
+    with pytest.raises(InputError, match="must be a number above 0"):
+        Corpus.parse({"path": "a.txt", "max_characters": "many"})

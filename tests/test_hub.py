@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import datasets
 import helpers
 import pytest
 import toy
@@ -19,6 +20,7 @@ from stand_in_hub import TOKEN, Repository, hub_app, serving
 import ud_research
 from ud_research import InputError
 from ud_research.hub.privacy import shareable
+from ud_research.training.data.corpora import Corpus
 
 TEXT = "Le chat rêve du marché. Les ponts sortent parci.\n"
 NAME = "lab/toy"
@@ -38,6 +40,22 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "hf" / "token"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         yield repositories
+
+
+def test_a_corpus_on_the_hub_is_streamed_up_to_its_limit_and_then_kept(hub, tmp_path, monkeypatch):
+    own = {"HF_ENDPOINT": constants.ENDPOINT, "HF_HUB_OFFLINE": False, "HF_DATASETS_CACHE": tmp_path / "datasets"}
+    for name, value in (own | {"USE_PARQUET_EXPORT": False, "HF_UPDATE_DOWNLOAD_COUNTS": False}).items():
+        monkeypatch.setattr(datasets.config, name, value)  # the last two would ask other servers
+    rows = {part: [json.dumps({"text": f"{part}{n:04}"}) + "\n" for n in range(2000)] for part in "ab"}
+    files = {f"train-{part}.jsonl": "".join(own).encode() for part, own in rows.items()}
+    hub["wiki/pedia"] = Repository(False, {"1" * 40: files})
+    corpus = Corpus("wiki/pedia", max_characters=500)
+    fingerprint, lines = corpus.fingerprint(tmp_path), list(corpus.lines(tmp_path))
+    assert len(set(lines)) == 100 and lines != sorted(lines)
+    hub.clear()
+    assert (corpus.fingerprint(tmp_path), list(corpus.lines(tmp_path))) == (fingerprint, lines)
+    with pytest.raises(InputError, match="Cannot read the corpus wiki/pedia"):
+        Corpus("wiki/pedia", max_characters=600).fingerprint(tmp_path)
 
 
 def test_a_pushed_model_gives_the_same_by_name_and_again_offline(hub, run, command):

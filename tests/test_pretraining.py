@@ -11,10 +11,13 @@ from pyarrow import parquet
 from torch.utils.data import default_convert
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
+import ud_research
+from ud_research.errors import InputError
 from ud_research.model.encoders import SHAPES, Checkpoint, EncoderOptions, new_config
 from ud_research.model.masked_lm import MaskedLM
 from ud_research.model.storage import read_model
 from ud_research.training.data.overlap import Overlap
+from ud_research.training.data.prepared_text import write_pieces
 from ud_research.training.engine.hardware import TrainerOptions
 from ud_research.training.pretraining import PretrainingSetup, PretrainingSteps, PretrainOptions
 
@@ -53,6 +56,37 @@ def test_pretraining_lowers_the_loss(treebank):
     losses = logged(folder, "pretrain", "pretrain/loss")
     assert list(losses) == [20, 40, 60, 80, 100]
     assert losses[100] < 0.9 * losses[20]
+
+
+def test_hidden_marks_become_labels_of_the_pieces_beside_them(chinese, tmp_path):
+    tokenizer = chinese.tokenizer
+    (tmp_path / "text.txt").write_text("「道可道，非常道。」名、\uffff名\n天地之始\n", encoding="utf-8")
+    write_pieces(tmp_path / "p", tmp_path, tokenizer, hide_marks=True)
+    pieces, marks = tmp_path / "p" / "pieces.bin", tmp_path / "p" / "marks.bin"
+    first, second, third = tokenizer.ids(["道可道非常道名", "名", "天地之始"])
+    (opening,), (closing,) = tokenizer.prefix, tokenizer.suffix
+    expected = [opening, *first, tokenizer.unknown, *second, closing, opening, *third, closing]
+    assert np.fromfile(pieces, np.int32).tolist() == expected
+    assert list(marks.read_bytes()) == [3, 0, 0, 2, 0, 0, 1, 3, 0, 0, 4, *[4] * 6]
+
+    setup = PretrainingSetup(None, tokenizer, pieces, 16, PretrainOptions(), 1e-3, 0, TrainerOptions(), marks)
+    rows, _ = PretrainingSteps(setup).build(np.array([1]), np.random.default_rng(0))
+    assert rows.marks.reshape(-1, 2)[[0, 3, 4, 12]].tolist() == [[-100, -100], [0, 2], [2, 0], [-100, -100]]
+
+
+def test_marks_are_hidden_only_if_the_treebank_has_none(treebank, tmp_path):
+    (tmp_path / "a.txt").write_text("甲乙，丙丁。\n" * 50, encoding="utf-8")
+    for data, has_loss in (("sample", True), (treebank, False)):
+        folder = train(data, "pretrain.corpora=[a.txt]", "stages=[pretrain]").folder
+        assert bool(logged(folder, "pretrain", "pretrain/marks")) == has_loss
+
+
+def test_replaced_token_detection_gives_an_encoder_that_fills_no_masks(treebank):
+    result = train(treebank, "objective=replaced_tokens", "pretrain.max_steps=40", "evaluate.splits=[dev]")
+    losses = logged(result.folder, "pretrain", "pretrain/replaced")
+    assert losses[40] < losses[20] and result.metrics["dev"]
+    with pytest.raises(InputError, match="lacks"):
+        ud_research.fill_mask(result.folder, "Le [MASK] dort.")
 
 
 def test_overlap_finds_long_runs_and_whole_sentences():

@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save_file
 import ud_research
 from ud_research.inference.onnx import ONNX_FOLDER
 from ud_research.model import encoders
+from ud_research.model.piece_encoder import Encoder
 from ud_research.model.storage import read_model, write_model
 from ud_research.training import run_folder
 from ud_research.training.engine.module import TrainingModule
@@ -87,7 +88,7 @@ def test_an_encoder_whose_layers_have_other_names_is_refused(run, treebank):
 def test_no_kernel_comes_from_the_hub(run):
     config = encoders.read_config(run / "encoder")
     config._attn_implementation = "kernels-community/flash-attn"
-    model = encoders.Encoder(encoders.Checkpoint(config, run / "encoder")).model
+    model = Encoder(encoders.Checkpoint(config, run / "encoder")).model
     assert model.config._attn_implementation == "sdpa"
     assert not model.use_kernels
 

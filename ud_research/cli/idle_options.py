@@ -41,6 +41,10 @@ def _idle(config: RunConfig) -> Iterator[tuple[set[str], str]]:
         yield {f"encoder.{name}" for name in _SHAPE}, "with encoder=hub, which has its own size"
         if not encoder.continue_pretraining:
             yield under("pretrain", but=["enabled"]), "with encoder=hub, unless encoder.continue_pretraining=true"
+    if not config.distill.is_on:
+        yield under("distill", but=["enabled"]), "without distill.corpora"
+    if config.distill.teacher:
+        yield {"distill.teacher_overrides"}, "with distill.teacher"
     if encoder.kind != "modernbert":
         yield {"encoder.local_window"}, "unless encoder=modernbert"
     if encoder.frozen:

@@ -14,10 +14,10 @@ from ud_research.errors import InputError
 from ud_research.inference.registry import GROUP, registered_kinds, shipped_tasks, task_class
 from ud_research.inference.task import Task
 from ud_research.options import TARGET, fill_in_targets, flattened
-from ud_research.training.config import RunConfig
+from ud_research.training.config import NOT_OPTIONS, RunConfig
 from ud_research.training.targets import target_of
 
-_DECLARED = [own.name for own in fields(RunConfig) if own.name not in ("groups", "overrides")]
+_DECLARED = [own.name for own in fields(RunConfig) if own.name not in NOT_OPTIONS]
 
 
 def store_schemas() -> None:

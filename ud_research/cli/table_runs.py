@@ -76,7 +76,7 @@ def _by_fold(plan: TablePlan, row: Row, overrides: Sequence[str]) -> list["_RowR
     config.evaluate.splits, config.evaluate.conditions = [plan.split], row.conditions
     if plan.sets and "speed" not in plan.columns:  # which is timed when a split is scored
         config.evaluate.splits = []
-    if config.pretrain.corpora:
+    if config.pretrain.corpora or config.distill.corpora:
         config.pretrain.keep_out += sorted({own.source for own in plan.sets.values()})
     return [_RowRuns(plan, row, fold, config, overrides) for fold in row.folds]
 
@@ -95,7 +95,7 @@ class _RowRuns:
 
     @cached_property
     def _inputs(self) -> tuple[dict[str, Split], dict[str, Any]]:
-        splits, _, record = read_inputs(self._config)
+        splits, *_, record = read_inputs(self._config)
         return splits, record
 
     @cached_property

@@ -35,10 +35,19 @@ def configure(overrides: Sequence[str]) -> RunConfig:
 def _typed(composed: DictConfig, overrides: Sequence[str]) -> RunConfig:
     config = replace(run_config(composed), overrides=list(overrides))
     warn_of_idle_options(config, overrides)
+    keys = {override.partition("=")[0].rpartition(".")[2] for override in overrides}
+    if "batch_pieces" in keys and "batch_growth" not in keys:
+        config.trainer.batch_growth = 1
+    if config.distill.is_on and config.distill.corpora and not config.distill.teacher:
+        config.teacher = configure(config.distill.teacher_overrides)
     old = saved_run_options(Path(config.run_dir).expanduser()) if config.run_dir else None
     if old and "tasks" not in old:
         launched = replace(config, trainer=config.trainer.resolved())
-        check_same_options(Path(str(config.run_dir)), upgraded(old).options(), launched.options())
+        begun = upgraded(old)
+        begun.trainer.batch_growth = config.trainer.batch_growth
+        if config.trainer.precision == "auto":  # which keeps that of the run
+            launched.trainer.precision = begun.trainer.precision
+        check_same_options(Path(str(config.run_dir)), begun.options(), launched.options())
     return config
 
 

@@ -1,6 +1,7 @@
 """Taking words out of a sentence, so that every number that points at a word still holds."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from ud_research.corpus.sentence import Sentence, items, joined
@@ -48,14 +49,19 @@ def without_word(sentence: Sentence, removed: int, heir: int) -> Sentence:
 
 
 def without_spaces(sentence: Sentence) -> Sentence:
-    """Without the words that are only whitespace, as some tokenizers make of U+3000. It may be left empty."""
-    while blank := next((word for word in sentence if word.form.isspace()), None):
+    """Without the words that are only whitespace, as some tokenizers make of U+3000."""
+    return without_words(sentence, str.isspace)
+
+
+def without_words(sentence: Sentence, is_unwanted: Callable[[str], object]) -> Sentence:
+    """Words are chosen by their form. It may be left empty."""
+    while gone := next((word for word in sentence if is_unwanted(word.form)), None):
         if len(sentence) == 1:
             return replace(sentence, words=[])
-        # A blank root hands its place to its first dependent.
-        heir = blank.head or next((w.id for w in sentence if w.head == blank.id), 1 if blank.id > 1 else 2)
-        if blank.head == 0:
-            words = [replace(w, head=0, deprel=blank.deprel) if w.id == heir else w for w in sentence]
+        # A root hands its place to its first dependent.
+        heir = gone.head or next((w.id for w in sentence if w.head == gone.id), 1 if gone.id > 1 else 2)
+        if gone.head == 0:
+            words = [replace(w, head=0, deprel=gone.deprel) if w.id == heir else w for w in sentence]
             sentence = replace(sentence, words=words)
-        sentence = without_word(sentence, blank.id, heir)
+        sentence = without_word(sentence, gone.id, heir)
     return sentence

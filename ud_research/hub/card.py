@@ -101,6 +101,8 @@ def _data(files: list[tuple[str, dict[str, Any]]], facts: Facts) -> Iterator[str
     if files:
         rows = [[split, described(u), u["release"] or "-", f"{u['words']:,}", u["sha256"][:16]] for split, u in files]
         yield _table(["Split", "File", "Release", "Words", "SHA-256"], rows)
+    if words := (facts.record or {}).get("model_labelled_words"):
+        yield f"It has also learnt from {words:,} words of model-labelled text."
     yield "The model holds every word form of its training data, and is subject to that data's licence."
     yield "\n".join(map(_credit, facts.provenance.treebanks)) or "Its treebanks were not recorded."
     if sources := ", ".join(facts.provenance.sources):

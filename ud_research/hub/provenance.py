@@ -63,9 +63,12 @@ def run_provenance(options: dict[str, Any], record: dict[str, Any], overrides: S
 
     `overrides` is None once the run is over. A hub name can then no longer be told from a path, and is cut like one.
     """
-    corpora = [corpus["path"] if isinstance(corpus, dict) else corpus for corpus in options["pretrain"]["corpora"]]
-    used = [options["init_from"]] if options["init_from"] else filter(None, [options["encoder"]["name"], *corpora])
-    used = [*used, *filter(None, [options["data"].get("dictionary")])]
+    distill = options.get("distill", {})
+    pretrained = [options["encoder"]["name"], *options["pretrain"]["corpora"]]
+    named = [options["init_from"]] if options["init_from"] else pretrained
+    named += [distill.get("teacher"), *distill.get("corpora", ()), *distill.get("labelled", ())]
+    named.append(options["data"].get("dictionary"))
+    used = [source["path"] if isinstance(source, dict) else source for source in named if source]
     sources = {name: name if overrides is not None and _is_public(name) else last_part(name) for name in used}
     return Provenance(
         _credits(options["data"], record["data"]),

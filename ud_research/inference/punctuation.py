@@ -114,7 +114,7 @@ class HiddenMarks:
         first = words.first[marked]
         gaps = zip((self._kept[first - 1] + 1).tolist(), self._kept[first].tolist(), strict=True)
         kinds = np.zeros((len(marked), 4), np.bool_)
-        kinds[marked] = np.reshape([_gap_kinds(self._full.text[start:end]) for start, end in gaps], (-1, 4))
+        kinds[marked] = np.reshape([gap_kinds(self._full.text[start:end]) for start, end in gaps], (-1, 4))
         final, pause, list_comma, space = kinds.T
         lengths = np.diff(words.offsets)
 
@@ -188,7 +188,8 @@ class HiddenMarks:
 
 
 @lru_cache(maxsize=1024)
-def _gap_kinds(gap: str) -> tuple[bool, bool, bool, bool]:
+def gap_kinds(gap: str) -> tuple[bool, bool, bool, bool]:
+    """Whether the marks between two words hold a stop, a pause, a list's comma and a space."""
     plain = unicodedata.normalize("NFKC", gap)
     return bool(_FINAL.search(plain)), bool(_PAUSE.search(plain)), _LIST_COMMA in plain, " " in plain
 

@@ -1,6 +1,6 @@
-"""Fast matrix products in torch on a CPU.
+"""Fast matrix products in torch.
 
-They go through oneDNN, which on AMD processors is twice as fast as torch's default in 32 bits, and four times in bf16.
+On a CPU they go through oneDNN: on AMD processors, twice as fast as torch's default in 32 bits, and four times in bf16.
 Autocast would be slower than 32 bits: oneDNN compiles a kernel for each new shape, and attention is slow in bf16.
 """
 
@@ -16,6 +16,16 @@ _SMALLEST = 4096  # parameters of a layer that gains
 
 def has_native_bf16() -> bool:
     return torch.cpu._is_avx512_bf16_supported()
+
+
+@contextmanager
+def tensor_cores() -> Iterator[None]:
+    """Meanwhile, a GPU multiplies 32-bit matrices in TF32."""
+    before, torch.backends.cuda.matmul.allow_tf32 = torch.backends.cuda.matmul.allow_tf32, True
+    try:
+        yield
+    finally:
+        torch.backends.cuda.matmul.allow_tf32 = before
 
 
 @contextmanager

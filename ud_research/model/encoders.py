@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 from safetensors import SafetensorError
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import AutoConfig, PretrainedConfig, PreTrainedModel
 
 from ud_research.errors import InputError
@@ -162,6 +162,17 @@ def instantiate(factory: Any, checkpoint: Checkpoint, with_head: bool = False) -
             "They would be random."
         )
     return model.train()
+
+
+def layer_stack(model: PreTrainedModel) -> nn.ModuleList | None:
+    depth = model.config.num_hidden_layers
+    return next((m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), None)
+
+
+def compile_layers(model: PreTrainedModel) -> None:
+    """They share their code, so this takes the time of one."""
+    for layer in layer_stack(model) or ():
+        layer.compile()
 
 
 def hidden_states(body: Any, ids: Tensor, documents: Tensor, positions: Tensor) -> Tensor:

@@ -34,12 +34,11 @@ class FeatureSum(nn.Module):
         if not self.training:
             return functional.embedding(features, self.weight).sum(-2) * self.scale
         kept = features * (torch.rand(features.shape, device=features.device) >= self.dropout)
+        if not kept.is_cpu:  # where a bag would wait for the device
+            return functional.embedding(kept, self.weight, padding_idx=0).sum(-2) * self.scale
         rows = kept.flatten(0, -2)
-        if rows.is_cpu:  # where `padding_idx` rules out the fast kernel. A GPU would have to wait for the counts.
-            counts = rows.count_nonzero(1)
-            total = functional.embedding_bag(rows[rows > 0], self.weight, counts.cumsum(0) - counts, mode="sum")
-        else:
-            total = functional.embedding_bag(rows, self.weight, mode="sum", padding_idx=0)
+        counts = rows.count_nonzero(1)  # `padding_idx` would rule out the fast kernel
+        total = functional.embedding_bag(rows[rows > 0], self.weight, counts.cumsum(0) - counts, mode="sum")
         return total.unflatten(0, features.shape[:-1]) * self.scale
 
 

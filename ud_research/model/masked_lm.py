@@ -24,8 +24,14 @@ class MaskedLM(nn.Module):
 
     def forward(self, ids: Tensor, documents: Tensor, positions: Tensor, masked: Tensor) -> Tensor:
         """`[masked, piece id]`. The first three are `[row, piece]`; `masked` indexes their flat form."""
+        return self.scores(self.hidden(ids, documents, positions).index_select(0, masked))
+
+    def hidden(self, ids: Tensor, documents: Tensor, positions: Tensor) -> Tensor:
+        """`[row × piece, width]`"""
+        return hidden_states(self.model.base_model, ids, documents, positions).flatten(0, 1)
+
+    def scores(self, hidden: Tensor) -> Tensor:
         model, kind = self.model, self.model.config.model_type
-        hidden = hidden_states(model.base_model, ids, documents, positions).flatten(0, 1).index_select(0, masked)
         if kind == "modernbert":
             return model.decoder(model.head(hidden))
         if kind in OFFSET_POSITIONS:

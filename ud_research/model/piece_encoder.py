@@ -10,7 +10,14 @@ from torch.nn import functional
 
 from ud_research.errors import InputError
 from ud_research.inputs.featurizer import ATTENTION_REACH
-from ud_research.model.encoders import OFFSET_POSITIONS, Checkpoint, first_position, hidden_states, instantiate
+from ud_research.model.encoders import (
+    OFFSET_POSITIONS,
+    Checkpoint,
+    first_position,
+    hidden_states,
+    instantiate,
+    layer_stack,
+)
 from ud_research.model.layers import Dropout
 from ud_research.tokenization.pieces import PieceTokenizer
 
@@ -79,7 +86,7 @@ class Encoder(nn.Module):
 
     def freeze(self, layers: int) -> None:
         """Keep the embeddings and the lowest `layers` as they are. Below 0, all but that many."""
-        stack = next((m for m in self.model.modules() if isinstance(m, nn.ModuleList) and len(m) == self.depth), None)
+        stack = layer_stack(self.model)
         if stack is None or layers > self.depth:
             raise InputError(f"encoder.frozen_layers is {layers}, and this encoder has no such layers to freeze.")
         getattr(self.model, "embeddings", self.model.get_input_embeddings()).requires_grad_(False)

@@ -1,6 +1,6 @@
 """The options of a whole run. Each group is defined beside the code that it configures."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from ud_research.corpus.treebanks import SPLITS, DataOptions
@@ -12,6 +12,7 @@ from ud_research.model.word_layer import WordOptions
 from ud_research.options import NOT_NEGATIVE, check_limits, flattened, one_of, option, without_effect
 from ud_research.tokenization.learning import TokenizerOptions
 from ud_research.training.data.finetuning_data import FinetuneOptions
+from ud_research.training.distillation import DistillOptions
 from ud_research.training.engine.callbacks import built_callbacks
 from ud_research.training.engine.hardware import TrainerOptions
 from ud_research.training.engine.loggers import LoggerOptions
@@ -20,6 +21,8 @@ from ud_research.training.pretraining import PretrainOptions
 from ud_research.training.provenance import code_hash, is_users
 from ud_research.training.schedule import Schedule
 from ud_research.training.targets import targets_in
+
+NOT_OPTIONS = ("groups", "overrides", "teacher")
 
 
 @dataclass
@@ -44,6 +47,7 @@ class RunConfig:
     tokenizer: TokenizerOptions = field(default_factory=TokenizerOptions)
     encoder: EncoderOptions = field(default_factory=EncoderOptions)
     pretrain: PretrainOptions = field(default_factory=PretrainOptions)
+    distill: DistillOptions = field(default_factory=DistillOptions)
     words: WordOptions = field(default_factory=WordOptions)
     tasks: dict[str, Any] = option({})  # each a `Task`, in the order in which they predict
     finetune: FinetuneOptions = field(default_factory=FinetuneOptions)
@@ -53,6 +57,7 @@ class RunConfig:
     # The other keys at the top, such as `parser`, which count only where an option refers to them.
     groups: dict[str, Any] = option({}, affects_result=False)
     overrides: list[str] = option([], affects_result=False)  # as they were typed, for the model card
+    teacher: Any = option(None, affects_result=False)  # what distill.teacher_overrides give, if they are needed
 
     @property
     def enabled_tasks(self) -> dict[str, Task]:
@@ -60,7 +65,7 @@ class RunConfig:
 
     def targets(self) -> list[Any]:
         """The classes and functions that the options name, loggers aside."""
-        counted = {key: value for key, value in asdict(self).items() if key not in ("logger", "groups")}
+        counted = {key: value for key, value in asdict(self).items() if key not in ("logger", "groups", "teacher")}
         return [own for key, value in counted.items() for own in targets_in(value, key)]
 
     def options(self) -> dict[str, Any]:
@@ -70,7 +75,7 @@ class RunConfig:
         sources = {f"{own.__module__}.{own.__qualname__}": code_hash(own) for own in self.targets() if is_users(own)}
         for name, task in self.enabled_tasks.items():
             sources |= {name: code_hash(*task.modules())} if is_users(type(task)) else {}
-        groups, _ = options.pop("groups"), options.pop("overrides")
+        groups, *_ = map(options.pop, NOT_OPTIONS)
         return options | groups | {"sources": sources}
 
     def check(self) -> None:
@@ -83,7 +88,10 @@ class RunConfig:
         check_conditions(self.evaluate.conditions)
         self.data.check()
         self.encoder.check()
+        self.distill.check()
         self._check_tasks()
+        if self.teacher:
+            replace(self.teacher, data=self.data).check()
         if self.pretrain.corpora and self.encoder.name and not self.encoder.continue_pretraining:
             raise InputError("A hub encoder only reads pretrain.corpora with encoder.continue_pretraining=true.")
         if self.trainer.devices == 0:

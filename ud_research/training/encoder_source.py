@@ -4,14 +4,14 @@ import logging
 import os
 from collections import Counter
 from dataclasses import asdict, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from transformers.utils import cached_file
 
-from ud_research.corpus.splits import Split, read_test_set
+from ud_research.corpus.splits import Split
 from ud_research.errors import InputError
-from ud_research.files import file_hash, read_entries, read_json, value_hash
+from ud_research.files import file_hash, read_entries, value_hash
 from ud_research.model.encoders import longest_input, read_config
 from ud_research.tokenization.borrowing import fetch_tokenizer, romanize_unknown
 from ud_research.tokenization.learning import choose_kind, train_tokenizer
@@ -20,11 +20,10 @@ from ud_research.tokenization.pieces import PieceTokenizer
 from ud_research.tokenization.variants import variant_map
 from ud_research.training.cache import Cache
 from ud_research.training.config import RunConfig
-from ud_research.training.data.corpora import Corpus
-from ud_research.training.data.overlap import Overlap, long_run
-from ud_research.training.data.prepared_text import known_text, normalized_lines, write_text_folder
-from ud_research.training.engine import ranks
+from ud_research.training.data.habits import Habits
+from ud_research.training.data.prepared_text import known_text, normalized_lines
 from ud_research.training.provenance import code_hash
+from ud_research.training.raw_text import RawText, overlap_report
 
 log = logging.getLogger(__name__)
 
@@ -40,12 +39,8 @@ class EncoderSource:
         self.pretrains = config.pretrain.enabled and (not self.name or encoder.continue_pretraining)
         self.window = min(encoder.window, longest_input(self.borrowed)) if self.borrowed else encoder.window
         uses_text = self.pretrains or not self.name
-        self._corpora = [Corpus.parse(entry) for entry in config.pretrain.corpora if uses_text]
-        self.fingerprints = {str(c): ranks.on_first(partial(c.fingerprint, self._cache.root)) for c in self._corpora}
-        self._held_out = [splits["dev"], splits["test"]]
-        for source in config.pretrain.keep_out if self._corpora else ():
-            self._held_out.append(read_test_set(source, config.data))
-            self.fingerprints[f"kept out: {source}"] = value_hash(self._held_out[-1].records)
+        self._raw = RawText(config.pretrain.corpora if uses_text else [], config, splits)
+        self.fingerprints = dict(self._raw.fingerprints)
         if self.name:
             self.fingerprints[self.name] = self._encoder_hash(Path(self.name))
         if listed := config.tokenizer.word_list:
@@ -60,30 +55,17 @@ class EncoderSource:
 
     @cached_property
     def text(self) -> Path:
-        options, normalizer = self._config.pretrain, Normalizer(self.character_map)
-        splits = self._held_out if self._corpora and options.drop_overlap else []
-        held_out = [paragraph.text for split in splits for paragraph in split.paragraphs]
-        length = options.overlap_length or long_run("".join(held_out))
-        corpora = [[asdict(corpus), self.fingerprints[str(corpus)]] for corpus in self._corpora]
-
-        def build(folder: Path) -> None:
-            overlap = None
-            if held_out:
-                sentences = [sentence.text for split in splits for sentence in split.sentences]
-                runs, whole = (list(normalized_lines(own, normalizer)) for own in (held_out, sentences))
-                overlap = Overlap(runs, whole, length)
-            write_text_folder(folder, self._train_text, self._corpora, normalizer, overlap, self._cache.root)
-
-        code = code_hash(write_text_folder, alone=__name__)
-        return self._cache.get("text", [self._train_text, self.character_map, corpora, held_out, length, code], build)
+        return self._raw.folder(self.character_map, self._train_text)
 
     def corpus_report(self) -> dict[str, dict[str, int]]:
-        report: dict[str, dict[str, int]] = read_json(self.text / "report.json") if self._corpora else {}
-        for path, counts in report.items():
-            log.info(
-                "%s: dropped %d of %d lines that overlap dev or test text.", path, counts["dropped"], counts["lines"]
-            )
-        return report
+        return overlap_report(self.text) if self._raw.corpora else {}
+
+    @cached_property
+    def hides_marks(self) -> bool:
+        """Whether pretraining reads the corpora without their punctuation, as the parser will."""
+        if (chosen := self._config.pretrain.hide_marks) is not None or not self._raw.corpora:
+            return bool(chosen)
+        return not Habits.of(self._splits["train"]).marks
 
     @cached_property
     def tokenizer(self) -> PieceTokenizer:

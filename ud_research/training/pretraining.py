@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from ud_research.inputs.featurizer import Array
+from ud_research.inputs.gold import IGNORE
 from ud_research.model.encoders import Checkpoint
 from ud_research.model.layers import label_loss
 from ud_research.model.masked_lm import MaskedLM
 from ud_research.options import NOT_NEGATIVE, POSITIVE, SHARE, option, target
 from ud_research.tokenization.pieces import PieceTokenizer
+from ud_research.training.data.prepared_text import NOT_KNOWN
 from ud_research.training.engine.hardware import TrainerOptions
 from ud_research.training.engine.objective import Objective
 from ud_research.training.engine.steps import Steps
@@ -33,6 +35,9 @@ class PretrainOptions(Schedule):
     batch_pieces: int = option(2048, POSITIVE)
     lr: float | None = option(None, POSITIVE)  # by default 0.4 / width, or 5e-5 to continue a hub encoder
     mask_rate: float = option(0.25, SHARE)
+    # Read the corpora without their punctuation, and learn where it stood. By default if the treebank has none.
+    hide_marks: bool | None = None
+    marks_weight: float = option(1.0, NOT_NEGATIVE)  # of that loss
     seed: int | None = option(None, NOT_NEGATIVE)  # by default the run's; fix it to pretrain once for many seeds
 
 
@@ -47,6 +52,7 @@ class PretrainingSetup(NamedTuple):
     lr: float
     seed: int
     trainer: TrainerOptions
+    marks: Path | None = None  # if punctuation is hidden: the kind that followed each of `pieces`, in 8 bits
 
 
 class MaskedRows(NamedTuple):
@@ -55,13 +61,14 @@ class MaskedRows(NamedTuple):
     positions: Array
     masked: Array  # [masked]: places in the flattened rows
     labels: Array
+    marks: Array = None  # [row × piece × 2]: the kinds of hidden mark before and after each piece
 
 
 class PretrainingSteps(Steps):
     """Cuts rows out of the memory-mapped stream of documents, at new places in each epoch."""
 
     def __init__(self, setup: PretrainingSetup) -> None:
-        _, self.tokenizer, pieces, window, options, _, seed, trainer = setup
+        _, self.tokenizer, pieces, window, options, _, seed, trainer, self._marks = setup
         self._path, self.mask_rate = pieces, options.mask_rate
         self._size = pieces.stat().st_size // 4
         self._width = min(window - 2, self._size)
@@ -82,27 +89,43 @@ class PretrainingSteps(Steps):
     def build(self, starts: NDArray[np.int64], random: np.random.Generator) -> tuple[MaskedRows, int]:
         tokenizer = self.tokenizer
         stream = np.memmap(self._path, np.int32, "r")
-        ids = np.array(stream[(starts[:, None] + np.arange(-1, self._width + 1)) % self._size], np.int64)
+        taken = (starts[:, None] + np.arange(-1, self._width + 1)) % self._size
+        ids = np.array(stream[taken], np.int64)
         ids[:, 0], ids[:, -1] = tokenizer.prefix[0], tokenizer.suffix[-1]
         opens = ids == tokenizer.prefix[0]
         places = np.arange(ids.shape[1])
         positions = places - np.maximum.accumulate(places * opens, axis=1)
 
-        masked = np.flatnonzero(self.choose(ids, random) & ~np.isin(ids, tokenizer.special_ids))
+        is_text, marks = ~np.isin(ids, tokenizer.special_ids), None
+        if self._marks:
+            kinds = np.array(np.memmap(self._marks, np.uint8, "r")[taken[..., None] + [-1, 0]], np.int64)
+            marks = np.where(is_text[..., None] & (kinds != NOT_KNOWN), kinds, IGNORE).ravel()
+
+        masked = np.flatnonzero(self.choose(ids, random) & is_text)
         labels = ids.flat[masked]
         draw = random.random(len(masked))  # BERT's mix: 80% masked, 10% replaced, 10% left alone
         ids.flat[masked] = np.select([draw < 0.8, draw < 0.9], [tokenizer.mask, random.permutation(labels)], labels)
-        return MaskedRows(ids, np.cumsum(opens, axis=1), positions, masked, labels), ids.size
+        return MaskedRows(ids, np.cumsum(opens, axis=1), positions, masked, labels, marks), ids.size
 
 
 class MaskedLanguageModelling(Objective):
     def __init__(self, setup: PretrainingSetup, steps: PretrainingSteps | None = None) -> None:
         super().__init__("pretrain", steps or PretrainingSteps(setup), setup.lr)
         self.masked_lm = MaskedLM(setup.checkpoint)
+        self._marks_weight = setup.options.marks_weight if setup.marks else 0
+        if self._marks_weight:
+            self.marks = nn.Linear(setup.checkpoint.config.hidden_size, 2 * NOT_KNOWN)
 
     @property
     def model(self) -> PreTrainedModel:
         return self.masked_lm.model
 
     def losses(self, batch: MaskedRows) -> dict[str, Tensor]:
-        return {"masked": label_loss(self.masked_lm(*batch[:-1]), batch.labels)}
+        hidden = self.masked_lm.hidden(*batch[:3])
+        scores = self.masked_lm.scores(hidden.index_select(0, batch.masked))
+        return {"masked": label_loss(scores, batch.labels)} | self.marks_loss(hidden, batch)
+
+    def marks_loss(self, hidden: Tensor, batch: MaskedRows) -> dict[str, Tensor]:
+        if not self._marks_weight:
+            return {}
+        return {"marks": label_loss(self.marks(hidden).view(-1, NOT_KNOWN), batch.marks) * (self._marks_weight / 2)}

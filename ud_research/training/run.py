@@ -25,6 +25,7 @@ from ud_research.training.engine.hardware import configure_cpu
 from ud_research.training.engine.launching import launch
 from ud_research.training.engine.loggers import tracking
 from ud_research.training.run_folder import RunFolder, job_folder, new_folder, run_code, saved_run_options
+from ud_research.training.stages.distill import Distill
 from ud_research.training.stages.evaluate import Evaluate
 from ud_research.training.stages.finetune import Finetune
 from ud_research.training.stages.init_from import InitFrom
@@ -57,11 +58,11 @@ def train(config: RunConfig) -> Result:
     if begun and config.trainer.precision == "auto":  # a run keeps its arithmetic, whichever machine goes on with it
         trainer.precision = begun["trainer"]["precision"]
     config = replace(config, run_dir=str(folder), trainer=trainer)
-    return launch(partial(_run, config, folder), config.trainer)
+    return launch(partial(_run, config), config.trainer)
 
 
-def read_inputs(config: RunConfig) -> tuple[dict[str, Split], Start, dict[str, Any]]:
-    """The treebank, the first stage, and a record of the files that the two read."""
+def read_inputs(config: RunConfig) -> tuple[dict[str, Split], Start, Distill, dict[str, Any]]:
+    """The treebank, the two stages that read other files, and a record of all those files."""
     splits = read_splits(config.data, partial(read_cached, Cache(config.cache_dir)))
     if earlier := config.init_from or config.encoder.name:
         check_model_unseen(Path(earlier).expanduser(), {"test": splits["test"]}, config.data)
@@ -70,18 +71,20 @@ def read_inputs(config: RunConfig) -> tuple[dict[str, Split], Start, dict[str, A
     for split in splits.values():
         _check_sentences(split.sentences)
     start = InitFrom(config) if config.init_from else Tokenizer(config, splits)
-    other = start.inputs | ({"dictionary": value_hash(start.dictionary)} if start.dictionary else {})
-    return splits, start, {name: split.records for name, split in splits.items()} | {"other": other}
+    distill = Distill(config, splits, _run)
+    other = start.inputs | distill.inputs | ({"dictionary": value_hash(start.dictionary)} if start.dictionary else {})
+    return splits, start, distill, {name: split.records for name, split in splits.items()} | {"other": other}
 
 
 def _check_sentences(sentences: list[Sentence]) -> None:
     remembered(sentences, lambda: len(check_given(sentences)))
 
 
-def planned(config: RunConfig, start: Start) -> list[Stage]:
+def planned(config: RunConfig, start: Start, distill: Distill) -> list[Stage]:
     """The stages that are asked for, each after those that it needs."""
     of_tasks = [resolve_name(path)() for path in dict.fromkeys(task.stage for task in config.tasks.values()) if path]
-    known = {own.name: own for own in (start, Pretrain(), *of_tasks, Finetune([s.name for s in of_tasks]), Evaluate())}
+    finetune = Finetune([stage.name for stage in of_tasks])
+    known = {own.name: own for own in (start, Pretrain(), distill, *of_tasks, finetune, Evaluate())}
     asked = []
     for entry in config.stages:
         if not isinstance(entry, str):
@@ -105,15 +108,16 @@ def planned(config: RunConfig, start: Start) -> list[Stage]:
     return list(order.values())
 
 
-def _run(config: RunConfig, path: Path) -> Result:
+def _run(config: RunConfig) -> Result:
+    path = Path(str(config.run_dir))
     configure_console()
     with configure_cpu(config.trainer.threads):
-        splits, start, data_record = read_inputs(config)
-        stages, folder = planned(config, start), RunFolder(path, run_code(config))
+        splits, start, distill, data_record = read_inputs(config)
+        stages, folder = planned(config, start, distill), RunFolder(path, run_code(config))
         with folder.claimed(config, data_record):
             log.info("Run folder: %s", path)
             first_model = start.folder if isinstance(start, InitFrom) else None
-            ranks.on_first(partial(write_provenance, config, folder, first_model))
+            ranks.on_first(partial(write_provenance, config, folder, first_model, distill.teacher))
             options = flattened(config.options())
             with tracking(path, config.logger, folder.record["id"], config.sweep, options) as tracker:
                 run = Run(config, folder, splits, start, tracker)

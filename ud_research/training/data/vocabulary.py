@@ -18,7 +18,7 @@ from ud_research.inputs.featurizer import Featurizer, all_word_hashes
 from ud_research.inputs.gold import Example, GoldBatches
 from ud_research.inputs.vocabulary import MAX_EXPANSIONS
 
-_NEGLIGIBLE = 0.001  # for each word: too few to learn from
+NEGLIGIBLE = 0.001  # for each word: too few to learn from
 _MAX_TAG_FEATURES = 5_000
 
 
@@ -47,8 +47,8 @@ def learn(
         hashes = all_word_hashes(words)
         counts, tag_counts = counts + count_hashes(hashes), tag_counts + count_hashes(hashes[:, WORD_FEATURES + 1 :])
     vocabulary.add_expansions([rule for rule, _ in expansions.most_common(MAX_EXPANSIONS)])
-    vocabulary.has_spaces |= spaces > _NEGLIGIBLE * total
-    vocabulary.has_marks |= marks > _NEGLIGIBLE * total
+    vocabulary.has_spaces |= spaces > NEGLIGIBLE * total
+    vocabulary.has_marks |= marks > NEGLIGIBLE * total
     vocabulary.conventions = learn_conventions(
         lambda: (Annotated(gold.normalized, gold.words, gold.annotated) for gold in GoldBatches(featurizer, data)),
         vocabulary.conventions,

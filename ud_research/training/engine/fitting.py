@@ -10,7 +10,7 @@ from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.strategies import DDPStrategy
 
-from ud_research.model.arithmetic import fast_products
+from ud_research.model.arithmetic import fast_products, tensor_cores
 from ud_research.training.engine import ranks
 from ud_research.training.engine.callbacks import built_callbacks, callbacks_of
 from ud_research.training.engine.checkpoints import AtomicCheckpointIO, Checkpoints
@@ -54,7 +54,8 @@ def fit(objective: Objective, checkpoints: Checkpoints, loggers: list[Logger]) -
         enable_model_summary=False,
     )
     module, checkpoint = TrainingModule(objective), ranks.on_first(checkpoints.usable)
-    with fast_products(objective, options.precision) if on_cpu and not options.compile else nullcontext():
+    on_this_cpu = nullcontext() if options.compile else fast_products(objective, options.precision)
+    with on_this_cpu if on_cpu else tensor_cores():
         trainer.fit(module, datamodule=StepsModule(steps), ckpt_path=checkpoint, weights_only=True)
     if trainer.global_step < steps.total:
         log.info("A callback ended %s at step %d of %d.", objective.name, trainer.global_step, steps.total)

@@ -29,6 +29,8 @@ class TrainerOptions:
     nodes: int = option(1, POSITIVE)
     precision: str = "auto"  # 32, bf16, or auto: bf16 on a GPU or CPU that has it
     accumulate: int = option(1, POSITIVE)  # each process takes its share of a batch in this many parts
+    # On each GPU, a long schedule's batches may be this many times as large. Passing a batch_pieces makes it 1.
+    batch_growth: int = option(8, POSITIVE)
     compile: bool = False  # torch.compile the encoder
     # Data-loading processes for each device; by default 4 on a GPU, 0 on a CPU.
     workers: int | None = option(None, NOT_NEGATIVE, affects_result=False)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import replace
 
 import torch
 
@@ -12,10 +13,13 @@ from ud_research.inference.parser import Parser
 from ud_research.model.network import Network
 from ud_research.model.storage import write_model
 from ud_research.training.cache import Cache
-from ud_research.training.data.finetuning_data import FinetuningSteps
+from ud_research.training.data.finetuning_data import FinetuneOptions, FinetuningSteps
 from ud_research.training.data.frozen_vectors import FrozenHalf, FrozenScorer, FrozenVectors
-from ud_research.training.data.styles import StyledSteps
+from ud_research.training.data.styles import StyledSteps, Treebanks
+from ud_research.training.distillation import DistilledSteps
 from ud_research.training.engine import ranks
+from ud_research.training.engine.batch_growth import for_hardware
+from ud_research.training.engine.steps import Steps
 from ud_research.training.finetuning import FinetuningSetup
 from ud_research.training.stages.stage import Run, Stage
 from ud_research.training.targets import build
@@ -28,7 +32,7 @@ class Finetune(Stage):
     name = "finetune"
 
     def __init__(self, task_stages: Sequence[str]) -> None:
-        self.needs = ("pretrain", *task_stages)
+        self.needs = ("pretrain", "distill", *task_stages)
 
     def is_done(self, run: Run) -> bool:
         return run.folder.model.is_dir()
@@ -60,8 +64,11 @@ def _train(run: Run, network: Network) -> None:
         log.info("This encoder can only be cached if all of it is frozen, so it runs in every step.")
     if trainer.compile:
         network.encoder.compile(dynamic=True)
-    shared = featurizer, tasks, options, config.seed, trainer, frozen
-    steps = StyledSteps(run.treebanks, *shared) if run.styles else FinetuningSteps(run.data, *shared)
+    steps = _steps(run, options, frozen)
+    grown, faster = for_hardware(options, steps.total, trainer)
+    if grown is not options:
+        options = replace(grown, lr=grown.lr and grown.lr * faster)
+        steps = _steps(run, options, frozen)
     if run.styles:
         _report_styles(run)
     known = run.start.tasks
@@ -75,6 +82,18 @@ def _train(run: Run, network: Network) -> None:
     if best and "before" in best:
         outcome = "" if best["step"] else " Training did not help there, so the weights stay as they were."
         log.info("Raw dev %s: %.2f before, %.2f after.%s", best["metric"], best["before"], best["score"], outcome)
+
+
+def _steps(run: Run, options: FinetuneOptions, frozen: FrozenVectors | None) -> Steps:
+    def over(data: Treebanks, options: FinetuneOptions, frozen: FrozenVectors | None) -> Steps:
+        shared = *run.learnt, options, run.config.seed, run.config.trainer, frozen
+        return StyledSteps(data, *shared) if run.styles else FinetuningSteps(data[""], *shared)
+
+    treebank = over(run.treebanks, options, frozen)
+    if not run.labelled:
+        return treebank
+    labelled = over({next(iter(run.treebanks)): run.labelled}, replace(options, augmentations={}), None)
+    return DistilledSteps(treebank, labelled, run.config.distill)
 
 
 def _report_styles(run: Run) -> None:

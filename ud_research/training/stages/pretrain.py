@@ -3,6 +3,7 @@
 import logging
 from contextlib import nullcontext
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ import torch
 
 from ud_research.files import copy_folder, folder_hash, read_json, write_json
 from ud_research.model.encoder_folder import Reading, save_pretrained, write_reading
+from ud_research.model.encoders import compile_layers
 from ud_research.training.cache import Cache, lock
-from ud_research.training.data.prepared_text import write_pieces
+from ud_research.training.data.prepared_text import MARKS, PIECES, write_pieces
 from ud_research.training.engine import ranks
+from ud_research.training.engine.batch_growth import for_hardware
 from ud_research.training.engine.callbacks import callbacks_of
 from ud_research.training.engine.fitting import fit
-from ud_research.training.pretraining import PretrainingSetup
+from ud_research.training.pretraining import PretrainingSetup, PretrainingSteps
 from ud_research.training.provenance import code_hash
 from ud_research.training.stages.stage import Run, Stage
 from ud_research.training.stages.tokenizer import Tokenizer
@@ -39,7 +42,8 @@ class Pretrain(Stage):
         start = run.start
         assert isinstance(start, Tokenizer)
         cache = Cache(run.config.cache_dir)
-        text_key = [start.source.text.name, folder_hash(run.folder.tokenizer), code_hash(write_pieces)]
+        text, tokenizer, hides_marks = start.source.text, start.featurizer.tokenizer, start.source.hides_marks
+        text_key = [text.name, folder_hash(run.folder.tokenizer), hides_marks, code_hash(write_pieces)]
         entry = cache.folder("encoder", [text_key, _training_key(run, start)])
         with nullcontext() if ranks.rank() else lock(entry):
             if ranks.on_first(lambda: cache.is_whole(entry)):
@@ -48,9 +52,8 @@ class Pretrain(Stage):
                     "cached_pretraining_seconds", ranks.on_first(lambda: read_json(entry / _COST)["seconds"])
                 )
             else:
-                text, tokenizer = start.source.text, start.featurizer.tokenizer
-                pieces = cache.get("pieces", text_key, lambda folder: write_pieces(folder, text, tokenizer))
-                model = _train(run, _setup(run, start, pieces / "pieces.bin"), entry.name)
+                write = partial(write_pieces, text=text, tokenizer=tokenizer, hide_marks=hides_marks)
+                model = _train(run, _setup(run, start, cache.get("pieces", text_key, write)), entry.name)
                 ranks.on_first(lambda: _save(run, model, entry))
             ranks.on_first(lambda: copy_folder(entry, run.folder.encoder))
 
@@ -64,6 +67,7 @@ def _training_key(run: Run, start: Tokenizer) -> list[Any]:
     options = [asdict(run.config.pretrain), callbacks_of(Pretrain.name, trainer.callbacks)]
     shape = source.fingerprints[source.name] if source.name else start.untrained().config.to_json_string()
     sharding = [trainer.accelerator, trainer.precision, ranks.world_size(), trainer.accumulate, trainer.compile]
+    sharding += [trainer.batch_growth] * (trainer.accelerator == "cuda")
     code = code_hash(fit, save_pretrained, *targets_in(options, Pretrain.name), alone=__name__)
     return [shape, source.window, options, _seed(run), sharding, code]
 
@@ -75,9 +79,12 @@ def _setup(run: Run, start: Tokenizer, pieces: Path) -> PretrainingSetup:
         mean = sum(map(len, tokenizer.ids([sentence.text for sentence in sentences]))) / len(sentences)
         options = replace(options, batch_pieces=round(options.batch_sentences * mean))
     lr = options.lr or (5e-5 if start.source.name else 0.4 / config.encoder.width)
-    return PretrainingSetup(
-        start.untrained(), tokenizer, pieces, start.source.window, options, lr, _seed(run), config.trainer
+    marks, window = pieces / MARKS if start.source.hides_marks else None, start.source.window
+    setup = PretrainingSetup(
+        start.untrained(), tokenizer, pieces / PIECES, window, options, lr, _seed(run), config.trainer, marks
     )
+    options, faster = for_hardware(options, PretrainingSteps(setup).total, config.trainer)
+    return setup._replace(options=options, lr=lr * faster)
 
 
 def _train(run: Run, setup: PretrainingSetup, key: str) -> Any:
@@ -85,7 +92,7 @@ def _train(run: Run, setup: PretrainingSetup, key: str) -> Any:
     objective = build(setup.options.objective, "pretrain.objective", setup)
     log.info("Pretraining for %s.", objective.steps)
     if setup.trainer.compile:
-        objective.model.base_model.compile()
+        compile_layers(objective.model)
     run.fit(objective, key)
     return objective.model
 

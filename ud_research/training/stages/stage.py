@@ -1,14 +1,17 @@
 """What a stage is, and what it has to work with."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ud_research.corpus.dictionary import read_dictionary
+from ud_research.corpus.running_text import Paragraph
 from ud_research.corpus.splits import Split
 from ud_research.corpus.styles import Codes, by_style, find_styles
 from ud_research.files import folder_hash, value_hash
@@ -31,7 +34,8 @@ from ud_research.training.engine.loggers import Tracker
 from ud_research.training.engine.objective import Objective
 from ud_research.training.run_folder import RunFolder
 
-_OF_FITTING = re.compile(r"seed$|(encoder|pretrain|finetune|trainer)\.")  # the options that change no label
+_LEARNT_FROM = 600_000  # words
+_OF_FITTING = re.compile(r"seed$|(encoder|pretrain|distill|finetune|trainer)\.")  # the options that change no label
 
 
 class Stage:
@@ -91,6 +95,7 @@ class Run:
     start: Start
     tracker: Tracker
     metrics: dict[str, Any] = field(default_factory=dict)  # by split, condition and metric
+    labelled: list[Example] = field(default_factory=list)  # by a teacher
 
     @cached_property
     def styles(self) -> Codes:
@@ -108,6 +113,17 @@ class Run:
         return [example for own in self.treebanks.values() for example in own]
 
     @cached_property
+    def _sample(self) -> list[Example]:
+        """The treebank, and enough model-labelled text to fill the tables of features."""
+        parts, room = list(self.data), _LEARNT_FROM
+        for passage, columns in self.labelled:
+            count = bisect_left(list(accumulate(map(len, passage.sentences))), room)
+            parts += [Example(Paragraph(passage.sentences[:count], passage.texts[:count]), columns)] if count else []
+            if (room := room - sum(map(len, passage.sentences))) <= 0:
+                break
+        return parts
+
+    @cached_property
     def learnt(self) -> tuple[Featurizer, dict[str, Task]]:
         """The featurizer and the tasks, once they have their labels from the training data."""
         start, tasks = self.start, self.config.enabled_tasks | self.start.tasks
@@ -118,7 +134,7 @@ class Run:
 
         options = {key: value for key, value in identity(self.config.options()).items() if not _OF_FITTING.match(key)}
         key = options, self.folder.record["data"], self.styles, list(tasks), list(self.styles), start.max_features
-        vocabulary, learnt = learnt_once(self.data, learn_as_json, start.featurizer, tasks.values(), key)
+        vocabulary, learnt = learnt_once(self._sample, learn_as_json, start.featurizer, tasks.values(), key)
         featurizer = replace(start.featurizer, vocabulary=Vocabulary.from_json(vocabulary))
         return featurizer, {name: replace(tasks[name]).knowing(own) for name, own in learnt.items()}
 
@@ -128,7 +144,7 @@ class Run:
         # New objects, since a loaded model's tasks have cached tables of what they knew before.
         tasks = deepcopy({name: replace(task).knowing(task.learnt) for name, task in given.items()})
         featurizer = learn(
-            self.start.featurizer, tasks.values(), self.data, self.start.max_features, self.start.dictionary
+            self.start.featurizer, tasks.values(), self._sample, self.start.max_features, self.start.dictionary
         )
         if self.styles:
             before = self.start.featurizer.vocabulary, self.start.tasks

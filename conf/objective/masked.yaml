@@ -1,0 +1,3 @@
+# @package pretrain.objective
+# Masked LM, as in BERT.
+_target_: ud_research.training.pretraining.MaskedLanguageModelling
