@@ -21,7 +21,7 @@ def test_a_few_sentences_get_a_low_learning_rate_unless_one_is_given(run, capsys
     assert f"Raw dev LAS: {read(result.folder / 'run.json')['best_dev']['before']:.2f} before" in printed
     train(own, f"init_from={run}", "finetune.lr=0.01")
     assert "learning rate 0.01." in capsys.readouterr().err
-    for given, rates in (([], (2e-3, 1e-4)), ([f"init_from={run}"], (None, None))):
+    for given, rates in (([], (2e-3, 5e-4)), ([f"init_from={run}"], (None, None))):
         config = configure(["+experiment=base", *given])
         assert (config.finetune.lr, config.encoder.lr) == rates
 
