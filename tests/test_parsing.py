@@ -111,6 +111,16 @@ def test_a_text_does_not_depend_on_its_batch(featurizer):
     assert [str(document) for document in parser.pipe(texts)] == [str(parser(text)) for text in texts]
 
 
+def test_short_conllu_texts_share_a_batch_and_keep_their_results(french):
+    network, calls = random_network(french, 0), []
+    parser = Parser(french, french.tasks.values(), lambda *given: calls.append(given[0]) or network.score(*given))
+    texts = ["", *(toy.conllu(toy.sentences(count, seed=count)) for count in (1, 3, 2)), ""]
+    together = list(parser.pipe(texts, "conllu", keep=["upos"]))
+    assert calls.count("deprel") == 1
+    assert together == [parser(text, "conllu", keep=["upos"]) for text in texts]
+    assert list(map(len, together)) == [0, 1, 3, 2, 0]
+
+
 def test_threads_change_nothing(featurizer, monkeypatch):
     monkeypatch.setattr("ud_research.inference.parser.BATCH", 100)
     texts = [random_text(seed) for seed in range(30)]

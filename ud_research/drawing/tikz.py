@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -27,6 +28,7 @@ def _escaped(text: str) -> str:
     return re.sub(r"([-'`,])(?=\1)", r"\1{}", latex_text(text)).replace(r"\&", r"\symbol{38}")
 
 
+@lru_cache(maxsize=4096)
 def _text(text: str, is_right_to_left: bool = False) -> str:
     """TeX has no bidirectional algorithm, so each stretch is given its direction, by LuaTeX's own command."""
     if not is_right_to_left:

@@ -1,7 +1,9 @@
 """What is drawn, and where its words and arcs go."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from ud_research.corpus.sentence import Sentence
 
 FORM_SIZE, LABEL_SIZE = 16, 11
 _GAP = 18
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Tree(NamedTuple):
@@ -32,9 +35,10 @@ def titled(sentence: Sentence) -> Tree:
 
 def printable(text: str) -> str:
     """Control characters would act on a terminal, and XML and TeX refuse them."""
-    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" else c for c in text)
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, size: int) -> float:
     """A generous guess, since only the viewer knows its fonts."""
 

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count, groupby, islice
+from itertools import chain, count, groupby, islice, tee
 from typing import Any
 
 from ud_research.corpus.columns import MISC, column_name, values_of
@@ -78,16 +78,20 @@ class Parser:
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts. For one, call the parser itself.")
         if input == "conllu":
-            for text in map(_checked, texts):
-                yield Document(list(self.annotate(read_given(io.StringIO(text, newline=None), "CoNLL-U"), keep)))
+            given = (read_given(io.StringIO(_checked(text), newline=None), "CoNLL-U") for text in texts)
+            yield from self._pipe_given((list(_given_paragraphs(own)) for own in given), keep)
             return
         for are_lists, alike in groupby(texts, lambda text: input == "tokens" and isinstance(text, list | tuple)):
             yield from (self._pipe_lists if are_lists else partial(self._pipe_strings, input=input))(alike)
 
     def _pipe_lists(self, texts: Iterable[Any]) -> Iterator[Document]:
-        for some in batched(map(_listed_sentences, texts), lambda own: 1 + sum(len(s.text) for s in own), BATCH):
-            parsed = self.annotate_paragraphs(Paragraph([s], [s.text]) for own in some for s in own)
-            yield from (Document(list(islice(parsed, len(own)))) for own in some)
+        return self._pipe_given(([Paragraph([s], [s.text]) for s in _listed_sentences(own)] for own in texts), ())
+
+    def _pipe_given(self, texts: Iterable[list[Paragraph]], keep: Collection[str]) -> Iterator[Document]:
+        ahead, behind = tee(texts)
+        parsed = self.annotate_paragraphs(chain.from_iterable(ahead), keep)
+        for own in behind:
+            yield Document(list(islice(parsed, sum(len(paragraph.sentences) for paragraph in own))))
 
     def _pipe_strings(self, texts: Iterable[Given], input: str) -> Iterator[Document]:
         marked: deque[MarkedText] = deque()
@@ -124,11 +128,7 @@ class Parser:
         check_options("conllu", keep)
         if isinstance(sentences, str):
             raise TypeError('annotate takes sentences. For a string of CoNLL-U, call the parser with input="conllu".')
-        rest = iter(sentences)
-        held = iter(lambda: list(islice(rest, _GIVEN_AT_ONCE)), [])
-        return self.annotate_paragraphs(
-            (paragraph for some in held for paragraph in paragraphs(check_given(some))), keep
-        )
+        return self.annotate_paragraphs(_given_paragraphs(sentences), keep)
 
     def annotate_paragraphs(self, given: Iterable[Paragraph], keep: Collection[str] = ()) -> Iterator[Sentence]:
         blocks = (block for paragraph in given for block in _blocks(paragraph))
@@ -206,6 +206,12 @@ def check_options(input: str, keep: Collection[str]) -> None:
 
 def source_comment(place: str) -> str:
     return "# source = " + " ".join(place.splitlines())
+
+
+def _given_paragraphs(sentences: Iterable[Sentence]) -> Iterator[Paragraph]:
+    rest = iter(sentences)
+    while some := list(islice(rest, _GIVEN_AT_ONCE)):
+        yield from paragraphs(check_given(some))
 
 
 def _listed_sentences(lists: Sequence[Sequence[str]]) -> Sequence[Sentence]:
