@@ -1,6 +1,7 @@
 """One thread for each model, which parses all the requests that are waiting as one batch."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,10 +9,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ud_research.corpus.sentence import Sentence
-from ud_research.inference.parser import Parser
+from ud_research.inference.parser import BATCH, Parser
 from ud_research.serving.udpipe import Job
 
 Finish = Callable[[Sequence[Sentence]], str]
+_PATIENCE = 0.002  # seconds
+_LEAST = 100  # characters that a request counts for besides its data, which bounds the wait
 
 
 class _Waiting(NamedTuple):
@@ -25,6 +28,7 @@ class Worker:
         self._parser = parser
         self._waiting: deque[_Waiting] = deque()
         self._thread = ThreadPoolExecutor(1)
+        self._last_size = 1  # requests
 
     async def __call__(self, job: Job, finish: Finish | None = None) -> str:
         """`finish` takes the place of the job's own output, for input other than CoNLL-U."""
@@ -35,8 +39,19 @@ class Worker:
         self._thread.submit(self._answer_all)
         return await asyncio.wrap_future(answer)
 
+    def _gathered(self) -> list[_Waiting]:
+        """A batch has a fixed cost, so while several clients are at work, it waits as long as short requests come."""
+        taken: list[_Waiting] = []
+        while self._waiting:
+            taken += [self._waiting.popleft() for _ in range(len(self._waiting))]
+            if max(len(taken), self._last_size) == 1 or sum(len(one.job.data) + _LEAST for one in taken) >= BATCH:
+                break
+            time.sleep(_PATIENCE)
+        self._last_size = len(taken) or self._last_size
+        return taken
+
     def _answer_all(self) -> None:
-        taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        taken = self._gathered()
         wanted = [one for one in taken if one.answer.set_running_or_notify_cancel()]
         wanted.sort(key=lambda one: (one.job.kind, len(one.job.data)))  # short texts do not wait for long ones
         for _, batch in groupby(wanted, lambda one: one.job.kind):
