@@ -41,12 +41,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
     parser.add_argument("--megabytes", nargs="*", type=int, default=[1, 10, 100])
+    parser.add_argument("--only", default="", metavar="TEXT", help="only the cases with this in their name")
     arguments = parser.parse_args()
     sentences = read_file(peers.split_file(peers.treebank_of(arguments.run), "train"))
     show("Input", "Time", "Peak memory")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "long.txt"
         for name, kind, text in cases(sentences, arguments.megabytes):
+            if arguments.only not in name:
+                continue
             file.write_text(text, encoding="utf-8")
             cost = process_cost(OUR_COMMAND, "parse", arguments.run, file, "--input", kind, "--threads", 2)
             show(name, f"{cost.seconds:.1f} s", f"{cost.megabytes:,.0f} MB")

@@ -18,14 +18,16 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def median_seconds(calls: Sequence[Callable[[], object]], repeats: int) -> list[float]:
+def median_seconds(
+    calls: Sequence[Callable[[], object]], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Each call's median time when warm. The calls take turns, so a busy spell falls on all of them."""
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(repeats + 1):
         for call, own in zip(calls, times, strict=True):
-            start = time.perf_counter()
+            start = clock()
             call()
-            own.append(time.perf_counter() - start)
+            own.append(clock() - start)
     return [median(own[1:]) for own in times]
 
 

@@ -23,7 +23,7 @@ from ud_research.inference.parser import Parser
 from ud_research.inputs.features import form_hashes
 
 PEERS = {
-    "UD_Classical_Chinese-Kyoto": lambda treebank: ("UDPipe 1", peers.udpipe(treebank)[0]),
+    "UD_Classical_Chinese-Kyoto": lambda treebank: ("UDPipe 1", peers.udpipe(treebank, briefly=True)[0]),
     "UD_French-Sequoia": lambda treebank: ("spaCy", peers.spacy(treebank, "fr")),
 }
 SENTENCE = "Il ne peut pas prêter attention aux articles contractés."

@@ -25,8 +25,11 @@ def split_file(treebank: str, split: str) -> Path:
     return split_files(DataOptions(treebank), split, required=True)[0].path
 
 
-def udpipe(treebank: str) -> tuple[Parse, float]:
-    """UDPipe 1 with its default tagger and parser and 20 tokenizer epochs, and its training CPU seconds."""
+def udpipe(treebank: str, briefly: bool = False) -> tuple[Parse, float]:
+    """UDPipe 1 with its default tagger and parser and 20 tokenizer epochs, and its training CPU seconds.
+
+    Where only its speed counts, it can be trained `briefly`: the same networks, for fewer passes.
+    """
     from ufal import udpipe
 
     def read(split: str) -> Any:
@@ -36,11 +39,12 @@ def udpipe(treebank: str) -> tuple[Parse, float]:
             sentences.push_back(sentence)
         return sentences
 
-    path = CACHE / f"{treebank}.udpipe"
+    path = CACHE / f"{treebank}{'-brief' * briefly}.udpipe"
+    options = ("epochs=2", "iterations=2", "iterations=1") if briefly else ("epochs=20", "", "")
     if not path.with_suffix(".json").exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         start = time.process_time()
-        path.write_bytes(udpipe.Trainer.train("morphodita_parsito", read("train"), read("dev"), "epochs=20", "", ""))
+        path.write_bytes(udpipe.Trainer.train("morphodita_parsito", read("train"), read("dev"), *options))
         path.with_suffix(".json").write_text(json.dumps(time.process_time() - start))
     model = udpipe.Model.load(str(path))
 

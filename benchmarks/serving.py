@@ -29,7 +29,7 @@ from ud_research.corpus.running_text import raw_text
 from ud_research.corpus.sentence import Sentence
 from ud_research.inputs.features import form_hashes
 
-CLIENTS, REPEATS = 16, 11
+CLIENTS = 16
 
 
 def texts_of(gold: Sequence[Sentence], size: int) -> list[str]:
@@ -54,7 +54,7 @@ def ask(url: str, text: str) -> str:
         return str(json.load(r)["result"])
 
 
-def under_load(run: Path, gold: Sequence[Sentence], size: int, url: str, server: psutil.Process) -> None:
+def under_load(run: Path, gold: Sequence[Sentence], size: int, url: str, server: psutil.Process, repeats: int) -> None:
     once = texts_of(gold, size)
     rounds = max(2, -(-2 * CLIENTS // len(once)))
     texts, words = once * rounds, sum(map(len, gold)) * rounds
@@ -62,7 +62,7 @@ def under_load(run: Path, gold: Sequence[Sentence], size: int, url: str, server:
     alone = [ask(url, text) for text in once] * rounds
     piped, served, megabytes, answers = [], [], [], []
     with ThreadPoolExecutor(CLIENTS) as clients:
-        for _ in range(REPEATS + 1):
+        for _ in range(repeats + 1):
             piped.append(cpu_seconds(lambda: list(map(str, parser.pipe(texts)))))
             served.append(
                 cpu_seconds(
@@ -77,13 +77,13 @@ def under_load(run: Path, gold: Sequence[Sentence], size: int, url: str, server:
     show(size, *speeds, f"{same} of {len(texts) * len(answers)}", f"{megabytes[1]:.0f}, {megabytes[-1]:.0f}")
 
 
-def beside_spacy(run: Path, treebank: str, gold: Sequence[Sentence]) -> None:
+def beside_spacy(run: Path, treebank: str, gold: Sequence[Sentence], repeats: int) -> None:
     ours, theirs = ud_research.load_spacy(run, threads=1), peers.spacy(treebank, "fr")
     show("Sentences a text", "Component, words/s", "spaCy", "Ratio")
     for size in (1, 10, len(gold)):
         text, words = "\n\n".join(part.strip() for part in texts_of(gold, size)), sum(map(len, gold))
         times = []
-        for _ in range(REPEATS + 1):
+        for _ in range(repeats + 1):
             form_hashes.cache_clear()  # or a repeat would find every word of the text in the cache
             calls = partial(list, ours.pipe(text.split("\n\n"))), partial(theirs, text)
             times.append([cpu_seconds(call) for call in calls])
@@ -95,6 +95,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
     parser.add_argument("--only", choices=("server", "spacy"))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1, 10, 100], help="sentences in a request")
+    parser.add_argument("--repeats", type=int, default=11)
     arguments = parser.parse_args()
     treebank = peers.treebank_of(arguments.run)
     gold = read_file(peers.split_file(treebank, "test"))
@@ -111,12 +113,12 @@ def main() -> None:
             try:
                 url = server.stdout.readline().split()[-1]
                 show("Sentences a request", "pipe, words/s", "Server", "Share", "As for one client", "MB: first, last")
-                for size in (1, 10, 100):
-                    under_load(arguments.run, gold, size, url, server)
+                for size in arguments.sizes:
+                    under_load(arguments.run, gold, size, url, server, arguments.repeats)
             finally:
                 server.terminate()
     if arguments.only != "server" and "French" in treebank:
-        beside_spacy(arguments.run, treebank, gold)
+        beside_spacy(arguments.run, treebank, gold, arguments.repeats)
 
 
 if __name__ == "__main__":
