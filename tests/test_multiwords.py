@@ -11,7 +11,7 @@ from test_tokenizers import words_f1_from_gold_labels
 import ud_research
 from ud_research.corpus.sentence import Multiword, Sentence, Word
 from ud_research.decoding.expansions import Expansion
-from ud_research.inference.boundaries import FREE, KINDS, decode_words
+from ud_research.inference.boundaries import FREE, KINDS, WORD, decode_words
 from ud_research.inputs.features import lowered
 from ud_research.inputs.vocabulary import Vocabulary
 from ud_research.tasks.words.lexicon import Lexicon
@@ -24,7 +24,7 @@ def token_sentence(text):
 
 
 SEEN = [
-    *["למשרד ל ה_ משרד", "ובשאלה ו ב ה_ שאלה", "בכיתתו ב כיתה_ _של_ _הוא", "בו ב_ _הוא"],
+    *["למשרד ל ה_ משרד", "ובשאלה ו ב ה_ שאלה", "בכיתתו ב כיתה_ _של_ _הוא", "בו ב_ _הוא", "מאמרם מאמר_ _של_ _הם"],
     *[
         "அதிகாரிகளும் அதிகாரிகள் உம்",
         "ஊழியரிடம் ஊழியர் இடம்",
@@ -34,6 +34,7 @@ SEEN = [
     ],
 ]
 UNSEEN = [
+    *["דירתם דירה_ _של_ _הם", "ילדו ילד_ _של_ _הוא"],
     *["ולמשחק ו ל ה_ משחק", "שלעבודתו ש ל עבודה_ _של_ _הוא", "בהיסטוריה ב ה_ היסטוריה"],
     *["விடுத்துள்ளார் விடுத்த் உள்ளார்", "ஊழியரிடமும் ஊழியர் இடம் உம்", "Diciéndoles Diciendo les", "DU DE LE"],
 ]
@@ -109,20 +110,28 @@ def test_known_words_inside_a_token_are_features_of_its_gaps(featurizer):
     assert (hashes(parsing, "inn", "ahouse")[3:] == hashes(parsing, "ahouse")).all()
 
 
-def test_only_a_treebank_that_cuts_tokens_gets_a_lexicon(featurizer, french):
-    assert {"משרד", "ஊழியர", "ஊழியர்"} <= set(featurizer.tasks["words"].learnt["lexicon"])
-    assert "lexicon" not in french.tasks["words"].learnt
+def test_only_a_treebank_that_cuts_tokens_gets_a_lexicon(featurizer, chinese):
+    assert {"משרד", "ஊழியரி", "ஊழியர்"} <= set(featurizer.tasks["words"].learnt["lexicon"])
+    assert "lexicon" not in chinese.tasks["words"].learnt
 
 
-def test_rules_share_their_evidence_and_a_known_stem_decides(featurizer):
-    rules = [Expansion("to", "te\to", True), Expansion("to", "tas\to", True), Expansion("x", "y\to", True)]
-    vocabulary, normalized = Vocabulary(expansions=rules), featurizer.normalize(["porto"])
+def test_rules_share_their_evidence_and_a_changed_stem_brings_that_of_its_end(featurizer):
+    rules = [
+        Expansion("to", "te\to", True),
+        Expansion("to", "tas\to", True),
+        Expansion("o", "ele", False),
+        Expansion("", "e", True),
+    ]
+    vocabulary, normalized = Vocabulary(expansions=rules, cut_tokens=True), featurizer.normalize(["porto"])
 
-    def words(odds, known=()):
+    def words(odds, stem=None):
         scores = np.zeros((5, KINDS + 1 + len(rules)), np.float32)
-        scores[-1, KINDS + 1 :] = odds
-        return decode_words(normalized, scores, vocabulary, np.full(len(normalized.text), FREE), known).forms
+        scores[-1, KINDS + 1 :] = *odds, -9
+        if stem:
+            scores[-2, WORD], scores[-2, KINDS + 1 :] = 1, (-9, -9, -9, stem)
+        return decode_words(normalized, scores, vocabulary, np.full(len(normalized.text), FREE)).forms
 
     assert words([-0.3, -0.5, -9]) == ["porte", "o"]
-    assert words([-1, -2, 5]) == words([-1, -2, -9], {"portas", "porto"}) == ["porto"]
-    assert words([-1, -2, -9], {"portas"}) == ["portas", "o"]
+    assert words([-1, -2, 5]) == ["porto"]
+    assert words([-9, -9, -3], stem=1) == ["porte", "ele"]
+    assert words([-9, -9, -3], stem=-1) == ["port", "o"]

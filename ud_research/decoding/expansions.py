@@ -68,7 +68,17 @@ def segments_between(token: str, words: tuple[str, ...], can_end: tuple[bool, ..
         _, length, count, lost = max(cuts)
         segments.append(_segment(text[start : start + length], start + length, left[:count], left[count][:lost]))
         start, left = start + length, [left[count][lost:], *left[count + 1 :]]
-    return [*segments, _segment(text[start:], len(token), left, "")]
+    rest, end = text[start:], len(token)
+    if len(text) == end and len(left) > 1 and _is_changed_stem(rest[:-1], left[0]) and can_end[-2]:
+        # The last character stands for the words that cannot be recognised. Each stem then goes with each of those.
+        stem = _shared(rest[:-1], left[0])
+        segments.append(Segment(end - 1, 1, Expansion(rest[stem:-1], left[0][stem:], True)))
+        rest, left = rest[-1], left[1:]
+    return [*segments, _segment(rest, end, left, "")]
+
+
+def _is_changed_stem(text: str, word: str) -> bool:
+    return 2 <= _shared(text, word) < len(word)
 
 
 def _segment(text: str, end: int, words: Sequence[str], onset: str) -> Segment:

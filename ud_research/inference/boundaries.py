@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ud_research.decoding.expansions import in_capitals
-from ud_research.inputs.features import lowered
 from ud_research.inputs.featurizer import passage_ends
 from ud_research.inputs.gold import IGNORE
 from ud_research.inputs.vocabulary import Vocabulary
@@ -19,8 +18,9 @@ KINDS = 3
 FREE = -1
 _PLAIN_WORD = 5  # letters, from which on a known word is not taken for an abbreviation
 _MOST_WORDS = 20  # in one token
-_KNOWN_STEM = 4.0  # log odds, for a rule that leaves a known word of an unknown segment
-_REACH = 8.0  # a rule with worse log odds is not tried
+_REACH = 4.0  # a rule with worse log odds is not tried
+# Log odds for changing a token's end once its stem is changed, which the network did not know when it judged the end.
+_AFTER_STEM = 8.0
 
 
 def gap_labels(
@@ -45,16 +45,9 @@ def spaced_words(normalized: NormalizedText) -> Words:
 
 
 def decode_words(
-    normalized: NormalizedText,
-    scores: NDArray[np.float32],
-    vocabulary: Vocabulary,
-    forced: NDArray[np.int64],
-    known: Collection[str] = (),
+    normalized: NormalizedText, scores: NDArray[np.float32], vocabulary: Vocabulary, forced: NDArray[np.int64]
 ) -> Words:
-    """`scores` is `[visible character, label]`, and `forced` has each character's kind of gap or `FREE`.
-
-    `known` has words in lower case, which a rule is the likelier to give.
-    """
+    """`scores` is `[visible character, label]`, and `forced` has each character's kind of gap or `FREE`."""
     characters = np.flatnonzero(normalized.visible)
     kinds = scores[:, : KINDS if vocabulary.cut_tokens else WORD].argmax(axis=1)
     kinds[~normalized.can_end[characters]] = NOTHING
@@ -74,7 +67,7 @@ def decode_words(
     expansions: dict[int, list[str]] = {}
     if vocabulary.expansions:
         may_change = ~is_spaced & (np.roll(forced, 1) != NOTHING)
-        expansions = _expansions(normalized, characters, kinds, scores, may_change, vocabulary, known)
+        expansions = _expansions(normalized, characters, kinds, scores, may_change, vocabulary)
     return _words(normalized, characters, kinds, expansions)
 
 
@@ -85,7 +78,6 @@ def _expansions(
     scores: NDArray[np.float32],
     may_change: NDArray[np.bool_],
     vocabulary: Vocabulary,
-    known: Collection[str],
 ) -> dict[int, list[str]]:
     """By its number, the words of each segment that a rule changes. The rules that fit must together beat none."""
     ends = np.flatnonzero(kinds)
@@ -98,17 +90,19 @@ def _expansions(
     def segment(index: int) -> str:
         return normalized.text[characters[previous[index] + 1] : characters[ends[index]] + 1]
 
-    expansions, onsets = {}, {}
-    for index in np.flatnonzero(chosen).tolist():
+    expansions: dict[int, list[str]] = {}
+    onsets: dict[int, str] = {}
+    is_end = is_last & ~is_token
+    for index in np.flatnonzero(chosen | np.roll(chosen, 1) & is_end).tolist():
+        if is_end[index] and len(expansions.get(index - 1, ())) == 1 and not onsets[index]:
+            odds[index] += [_AFTER_STEM * (not rule.has_stem) for rule in vocabulary.expansions]
         form, found = segment(index), []
-        bonus = _KNOWN_STEM * (lowered(form) not in known)
         for number in np.flatnonzero(odds[index] > -_REACH).tolist():
             rule = vocabulary.expansions[number]
             forms = None if rule.onset and is_last[index] else rule.apply(form)
             # A token that is one word stays as it was typed.
             if forms and all(forms) and (len(forms) > 1 or not is_token[index]):
-                has_known_stem = rule.has_stem and lowered(forms[0]).strip("_") in known
-                found.append((odds[index, number] + bonus * has_known_stem, forms, rule.onset))
+                found.append((odds[index, number], forms, rule.onset))
         if found and np.logaddexp.reduce([score for score, _, _ in found]) > 0:  # rare rules share their evidence
             _, expansions[index], onset = max(found)
             onsets[index + 1] = onset.upper() if in_capitals(form) else onset

@@ -8,6 +8,8 @@ from ud_research.model.layers import FeatureSum, label_loss
 from ud_research.model.task_module import Backbone, Hidden, TaskModule
 from ud_research.tasks.words.task import WordBoundaries
 
+_SMOOTHING = 0.03  # where tokens are cut. Else rare cuts are learnt by heart, and unseen tokens stay whole.
+
 
 class GapHead(nn.Module):
     def __init__(self, task: WordBoundaries, piece_width: int, rules: int) -> None:
@@ -28,9 +30,11 @@ class Module(TaskModule[WordBoundaries]):
         return {"gaps": GapHead(self.task, backbone.piece_width, len(backbone.vocabulary.expansions))}
 
     def losses(self, hidden: Hidden, targets: Any) -> dict[str, Tensor]:
-        inputs, (kinds, rules) = targets
+        inputs, labels = targets
         scores = self.parts["gaps"](hidden.pieces, *inputs)
-        return {"gaps": label_loss(scores[:, :KINDS], kinds) + label_loss(scores[:, KINDS:], rules)}
+        smoothing = _SMOOTHING * self.task.has_lexicon
+        parts = zip(scores.tensor_split([KINDS], 1), labels, strict=True)
+        return {"gaps": torch.stack([label_loss(*part, smoothing) for part in parts]).sum()}
 
     def examples(self, size: int) -> dict[str, tuple[Tensor, ...]]:
         left, right = torch.randint(size, (2, size + 1))

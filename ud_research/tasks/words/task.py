@@ -30,7 +30,7 @@ class WordBoundaries(Task):
     lexicon: float = option(0.02, PROBABILITY)
 
     def learn(self, data: GoldBatches) -> None:
-        if "lexicon" in self.learnt or ("features" not in self.learnt and _cut_share(data) > self.lexicon):
+        if self.has_lexicon or ("features" not in self.learnt and _cut_share(data) > self.lexicon):
             self.learnt["lexicon"] = known_words(data, self.learnt.get("lexicon", {}))
         counts = count_hashes(np.zeros(0, np.int64))
         for gold in data:
@@ -43,8 +43,12 @@ class WordBoundaries(Task):
         return FeatureTable(self.learnt["features"])
 
     @property
+    def has_lexicon(self) -> bool:
+        return "lexicon" in self.learnt
+
+    @property
     def feature_count(self) -> int:
-        return GAP_FEATURES + LEXICON_FEATURES * ("lexicon" in self.learnt)
+        return GAP_FEATURES + LEXICON_FEATURES * self.has_lexicon
 
     @cached_property
     def _lexicons(self) -> list[Lexicon]:
@@ -53,7 +57,7 @@ class WordBoundaries(Task):
 
     def _hashes(self, text: Text, characters: NDArray[np.int64], is_training: bool) -> NDArray[np.int64]:
         hashes = gap_hashes(*text, characters)
-        if "lexicon" not in self.learnt:
+        if not self.has_lexicon:
             return hashes
         return np.concatenate([hashes, self._lexicons[is_training].hashes(text.normalized, characters)], axis=1)
 
@@ -74,8 +78,7 @@ class WordBoundaries(Task):
     def predict(self, doc: Doc) -> None:
         if not doc.has_words:
             scores = doc.score("gaps", doc.pieces, *self.inputs(doc.text))
-            known = self.learnt.get("lexicon", ())
-            doc.set_words(decode_words(doc.normalized, scores, doc.featurizer.vocabulary, doc.forced, known))
+            doc.set_words(decode_words(doc.normalized, scores, doc.featurizer.vocabulary, doc.forced))
 
     @classmethod
     def from_format_1(cls, model: Mapping[str, Any], vocabulary: Mapping[str, Any]) -> dict[str, Task]:
