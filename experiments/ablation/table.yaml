@@ -7,4 +7,4 @@ rows:
   no pretraining: [+experiment=lzh_mini, pretrain.enabled=false]
   no word layer: [+experiment=lzh_mini, words.layers=0, words.max_features=0]
   no joint decoding: [+experiment=lzh_mini, segmenter=boundary]
-  lzh_small: [+experiment=lzh_small]
+  lzh_small: [+experiment=lzh_small, "pretrain.corpora=[text/lzh_kanripo.txt]"]

@@ -12,7 +12,7 @@ rows:
   ja_mini: {overrides: [+experiment=ja_mini], Release: GSD March 2022}
   ja_luw_mini: {overrides: [+experiment=ja_luw_mini], Release: GSDLUW March 2022}
   th_mini: {overrides: [+experiment=th_mini], Release: TUD 2.17}
-  lzh_small: {overrides: [+experiment=lzh_small], Release: Kyoto 2.4}
+  lzh_small: {overrides: [+experiment=lzh_small, "pretrain.corpora=[text/lzh_kanripo.txt]"], Release: Kyoto 2.4}
   # On a budget that a CPU can meet.
   lzh_base:
     overrides: [+experiment=lzh_base, tuning=full, finetune.epochs=5, encoder.frozen_layers=6, finetune.checks=1]
