@@ -46,6 +46,10 @@ def test_a_packed_document_scores_as_it_does_alone(kind, french, tmp_path):
     torch.testing.assert_close(model(*rows[:3], second), alone, atol=1e-4, rtol=1e-4)
 
 
+def test_an_encoder_can_have_no_layers(treebank):
+    assert train(treebank, "encoder.layers=0", "evaluate.splits=[dev]").metrics["dev"]
+
+
 def test_a_batch_without_masks_has_a_finite_loss(treebank):
     folder = train(treebank, "pretrain.mask_rate=0", "stages=[pretrain]").folder
     assert logged(folder, "pretrain", "pretrain/loss") == {3: 0}

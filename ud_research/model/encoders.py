@@ -1,6 +1,6 @@
 """Hugging Face encoders: their options, and building or fetching one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +63,8 @@ def quiet_transformers() -> None:
 
 
 def new_config(options: EncoderOptions, tokenizer: PieceTokenizer) -> PretrainedConfig:
+    if not options.layers:  # embeddings alone, which transformers refuses for ModernBERT
+        options = replace(options, kind="bert")
     settings: dict[str, Any] = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0, "type_vocab_size": 1}
     if options.kind == "modernbert":
         settings = {

@@ -19,6 +19,7 @@ _ALLOTTED_GPUS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")  # SLURM sets one of thes
 _PORT = Limit(lambda port: 0 < port < 65536, "from 1 to 65535")
 _PARALLELISM = "TOKENIZERS_PARALLELISM"
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
+_MOST_WORKERS = 8
 _ONE_RUN = threading.RLock()
 
 
@@ -32,7 +33,7 @@ class TrainerOptions:
     # On each GPU, a long schedule's batches may be this many times as large. Passing a batch_pieces makes it 1.
     batch_growth: int = option(8, POSITIVE)
     compile: bool = False  # torch.compile the encoder
-    # Data-loading processes for each device; by default 4 on a GPU, 0 on a CPU.
+    # Data-loading processes for each device; by default 0 on a CPU, and on a GPU its share of the cores, up to 8.
     workers: int | None = option(None, NOT_NEGATIVE, affects_result=False)
     # Threads of each process; by default the cores are shared out.
     threads: int | None = option(None, POSITIVE, affects_result=False)
@@ -54,14 +55,14 @@ class TrainerOptions:
         if on_gpu:
             _check_gpus(devices, gpus)
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False) if on_gpu else has_native_bf16()
-        precision = "bf16" if has_bf16 else "32"
+        precision, cores = "bf16" if has_bf16 else "32", max(1, torch.get_num_threads() // devices)
         return replace(
             self,
             accelerator=accelerator,
             devices=devices,
             precision=precision if self.precision == "auto" else self.precision,
-            workers=4 * on_gpu if self.workers is None else self.workers,
-            threads=self.threads or max(1, torch.get_num_threads() // devices),
+            workers=min(_MOST_WORKERS, cores) * on_gpu if self.workers is None else self.workers,
+            threads=self.threads or cores,
         )
 
     @property
