@@ -51,14 +51,16 @@ class _Product:
         rows = values.flatten(0, -2) if values.ndim > 1 else values[None]
         if not (values.is_cpu and values.dtype == torch.float32 and (count := len(rows))):
             return functional.linear(values, weight, bias)
-        padding = (0, 0, 0, -count % max(32, 1 << count.bit_length() >> 5))  # so that few shapes occur
         # Layers that learn are validated in 32 bits, as they will parse.
-        if self._in_bf16 and (torch.is_grad_enabled() or not weight.requires_grad):
-            rows = functional.pad(rows.bfloat16(), padding)
+        in_bf16 = self._in_bf16 and (torch.is_grad_enabled() or not weight.requires_grad)
+        rows = rows.bfloat16() if in_bf16 else rows
+        if padding := -count % max(32, 1 << count.bit_length() >> 5):  # so that few shapes occur
+            rows = functional.pad(rows, (0, 0, 0, padding))
+        if in_bf16:
             result = functional.linear(rows, self._rounded(weight), None if bias is None else bias.bfloat16())
         else:
-            result = functional.linear(functional.pad(rows, padding).to_mkldnn(), weight, bias).to_dense()
-        return result[:count].float().view(*values.shape[:-1], -1)
+            result = functional.linear(rows.contiguous().to_mkldnn(), weight, bias).to_dense()
+        return (result[:count] if padding else result).float().view(*values.shape[:-1], -1)
 
     def _rounded(self, weight: Tensor) -> Tensor:
         if weight.requires_grad:
