@@ -22,7 +22,7 @@ from ud_research.hub.names import find_model
 from ud_research.inference.parser import Parser
 from ud_research.model.storage import read_model
 
-TURN = 40  # sentences; the engines take turns, so a busy spell falls on both
+TURN = 20  # sentences; the engines take turns, so a busy spell falls on both
 
 
 def plain_torch(run: Path) -> Parser:
@@ -34,8 +34,10 @@ def plain_torch(run: Path) -> Parser:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
-    run = parser.parse_args().run
-    gold = read_file(peers.split_file(peers.treebank_of(run), "dev"))
+    parser.add_argument("--sentences", type=int, help="only the first so many")
+    arguments = parser.parse_args()
+    run = arguments.run
+    gold = read_file(peers.split_file(peers.treebank_of(run), "dev"))[: arguments.sentences]
     engines = {"torch, 32 bits": plain_torch(run), "default": ud_research.load(run, threads=1)}
     seconds, parsed = dict.fromkeys(engines, 0.0), {name: [] for name in engines}
     for engine in engines.values():
