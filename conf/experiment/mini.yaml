@@ -6,3 +6,7 @@ defaults:
 
 name: mini
 segmenter: {width: 64}
+words: {dropout: 0.3}
+finetune:
+  reference_epochs: 42
+  loss_weights: {feats: 0.8}

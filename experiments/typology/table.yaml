@@ -1,6 +1,6 @@
 caption: The last three columns are published LAS.
 page: README.md
-overrides: [+experiment=mini, pretrain.enabled=false, finetune.reference_epochs=20, finetune.checks=1]
+overrides: [+experiment=mini]
 split: test
 conditions: [raw]
 columns: [Release, Words, Sentences, UPOS, UFeats, Lemmas, UAS, minutes, LAS, UDPipe 1, Stanza, UDPipe 2]
