@@ -89,7 +89,7 @@ def test_the_choice_follows_the_data_s_seed_and_counts_in_a_job_s_identity():
     distinct("a.conllu", 60)
     others = ["seed=1"], ["data.seed=1"], ["data.fold=2"], ["data.folds=4"], ["data.train_sentences=21"]
     configs = [configure(tiny("a.conllu", *FOLD, "data.train_sentences=20", *own)) for own in ([], *others)]
-    chosen, _, records = zip(*map(read_inputs, configs), strict=True)
+    chosen, *_, records = zip(*map(read_inputs, configs), strict=True)
     assert [texts(splits["train"]) == texts(chosen[0]["train"]) for splits in chosen[1:]] == [True] + [False] * 4
     assert [record == records[0] for record in records[1:]] == [True] + [False] * 4
     assert len({job_folder(config, Path()) for config in configs}) == 6

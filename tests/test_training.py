@@ -50,7 +50,7 @@ def test_the_run_folder(run):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "conf" / "experiment").glob("*.yaml")), ids=lambda path: path.stem)
 def test_every_experiment_composes(path):
-    config = configure([f"+experiment={path.stem}"])
+    config = configure([f"+experiment={path.stem}", *["distill.corpora=[a.txt]"] * (path.stem == "fast")])
     config.check()
     assert config.name == path.stem
 

@@ -9,7 +9,7 @@ from helpers import assert_valid, both_ways, conllu, read, same_weights, tiny
 from test_conllu import AWKWARD
 
 import ud_research
-from ud_research.corpus import labels
+from ud_research.corpus import splits
 from ud_research.corpus.reading import read_file
 
 FAULTS = {
@@ -115,7 +115,7 @@ def test_conllu_input_without_ids_or_text_gives_valid_output(run, tmp_path):
 
 
 def test_untidy_labels_train_like_clean_ones_and_the_root_keeps_its_label(train, caplog, monkeypatch):
-    monkeypatch.setattr(labels.log, "handlers", [caplog.handler])
+    monkeypatch.setattr(splits.log, "handlers", [caplog.handler])
     clean = toy.conllu(toy.sentences(20)).replace("Number=Sing", "Gender=Masc|Number=Sing")
     untidy = clean.replace("Gender=Masc|Number=Sing", "Number= Sing | Gender=Masc").replace("\troot\t", "\tROOT\t")
     Path("a.conllu").write_text(clean, encoding="utf-8")
