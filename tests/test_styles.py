@@ -107,7 +107,7 @@ def test_the_server_lists_each_style_as_a_model(joint):
     with serving(create_app({"a": nlp}, 1024, ["127.0.0.1"], [])) as url:
         assert UDPipeOnline("a", url).list_models() == ["a", *(f"a-{style}" for style in nlp.styles)]
         asked = {"data": "Le chat rêve du marché.", "tokenizer": "", "tagger": "", "parser": ""}
-        answers = [UDPipeOnline(f"a-{style}", url).perform_request(asked) for style in nlp.styles]
+        answers = [UDPipeOnline("a", url).perform_request(asked | {"model": f"a-{style}"}) for style in nlp.styles]
     assert answers == [str(nlp.in_style(style)(asked["data"])) for style in nlp.styles] and answers[0] != answers[1]
 
 
