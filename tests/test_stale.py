@@ -137,3 +137,4 @@ def test_an_unfinished_run_of_the_first_version_keeps_its_finished_stages(capsys
     printed = capsys.readouterr().err
     assert "so this stage starts again" in printed and "Pretraining" not in printed
     assert "tasks" in yaml.safe_load(Path("a/config.yaml").read_text())
+    assert ud_research.train(*OLD_COMMAND).metrics

@@ -1,8 +1,11 @@
 """The options of a run, from Hydra's side: their schemas, their tasks, and the keys that are neither."""
 
+import fnmatch
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any
 
 from hydra.core.config_store import ConfigStore
@@ -11,6 +14,7 @@ from omegaconf import DictConfig, OmegaConf
 from ud_research.cli.composing import compose
 from ud_research.cli.typed_options import plain, typed
 from ud_research.errors import InputError
+from ud_research.files import read_json
 from ud_research.inference.registry import GROUP, registered_kinds, shipped_tasks, task_class
 from ud_research.inference.task import Task
 from ud_research.options import TARGET, fill_in_targets, flattened
@@ -18,6 +22,14 @@ from ud_research.training.config import NOT_OPTIONS, RunConfig
 from ud_research.training.targets import target_of
 
 _DECLARED = [own.name for own in fields(RunConfig) if own.name not in NOT_OPTIONS]
+_THEN = {
+    "mini": [
+        *("segmenter.width=32", "words.dropout=0.25", "finetune.reference_epochs=45"),
+        "finetune.loss_weights.feats=${finetune.tag_weight}",
+    ],
+    "lzh_small": ["pretrain.corpora=[text/lzh_kanripo.txt]"],
+    "*base": ["tuning=full"],
+}
 
 
 def store_schemas() -> None:
@@ -64,6 +76,14 @@ def _task(name: str, entry: Any) -> Task:
             f"and install its package with an entry point of that name in the group {GROUP}."
         )
     return typed(found, options, f"tasks.{name}.")
+
+
+def as_begun(folder: Path, overrides: Sequence[str]) -> list[str]:
+    """For a run that version 0.1.0 began: the overrides that undo what has since changed in its experiment."""
+    record = read_json(folder / "run.json") if (folder / "run.json").is_file() else {}
+    if record.get("versions", {}).get("ud_research") != "0.1.0":
+        return []
+    return [own for name, then in _THEN.items() if fnmatch.filter(overrides, f"+experiment={name}") for own in then]
 
 
 def upgraded(saved: dict[str, Any]) -> RunConfig:

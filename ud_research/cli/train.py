@@ -11,7 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from ud_research.cli.composing import compose, config_errors, run_hydra
 from ud_research.cli.idle_options import warn_of_idle_options
-from ud_research.cli.run_options import run_config, store_schemas, upgraded
+from ud_research.cli.run_options import as_begun, run_config, store_schemas, upgraded
 from ud_research.corpus.treebanks import SPLITS
 from ud_research.errors import failure_cause
 from ud_research.evaluation.report import conditions_report, sets_report
@@ -33,6 +33,8 @@ def configure(overrides: Sequence[str]) -> RunConfig:
 
 
 def _typed(composed: DictConfig, overrides: Sequence[str]) -> RunConfig:
+    if composed.run_dir and (then := as_begun(Path(str(composed.run_dir)).expanduser(), overrides)):
+        composed = compose("train", [*then, *overrides])
     config = replace(run_config(composed), overrides=list(overrides))
     warn_of_idle_options(config, overrides)
     keys = {override.partition("=")[0].rpartition(".")[2] for override in overrides}
