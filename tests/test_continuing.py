@@ -17,7 +17,7 @@ def test_a_few_sentences_get_a_low_learning_rate_unless_one_is_given(run, capsys
     own = toy.write("own.conllu", toy.sentences(20, seed=5))
     result = train(own, f"init_from={run}", "finetune.max_steps=null")
     printed = capsys.readouterr().err
-    assert "(20 epochs), learning rate 0.0003." in printed
+    assert "(20 epochs), learning rate 0.00012." in printed
     assert f"Raw dev LAS: {read(result.folder / 'run.json')['best_dev']['before']:.2f} before" in printed
     train(own, f"init_from={run}", "finetune.lr=0.01")
     assert "learning rate 0.01." in capsys.readouterr().err

@@ -20,7 +20,7 @@ from ud_research.training.stages.stage import Run, Start
 from ud_research.training.stages.tokenizer import report_tokenizer
 
 _ENOUGH = 50_000  # words, from which on the learning rate is that of a new model
-_LEAST = 0.05  # share of that learning rate
+_LEAST = 0.02  # share of that learning rate
 _MOST_EPOCHS = 20
 
 
