@@ -5,7 +5,7 @@ spaCy imports this module for every pipeline once the package is installed, so i
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import cache
 from itertools import tee
@@ -80,24 +80,24 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
         """The parser makes its own batches."""
+        morphs = cache(lambda vocab: cache(vocab.morphology.add))  # which would read each bundle anew for every text
         behind, ahead = tee((doc, doc.text) for doc in docs)
         for document, (doc, text) in zip(
             self._parser.pipe((text for _, text in ahead), self._input), behind, strict=True
         ):
             if doc.ents or doc.spans:
                 raise InputError("ud_research makes new tokens, and would lose the spans set before it. Add it first.")
-            parsed = _doc(doc, text, document.sentences)
+            parsed = _doc(doc, text, document.sentences, morphs(doc.vocab))
             parsed.cats, parsed._context = doc.cats, doc._context  # the second is for `pipe(as_tuples=True)`
             yield parsed
 
 
-def _doc(old: Doc, text: str, sentences: list[Sentence]) -> Doc:
+def _doc(old: Doc, text: str, sentences: list[Sentence], morph: Callable[[str], int]) -> Doc:
     vocab, user_data = old.vocab, dict(old.user_data)
     forms: list[str] = []
     spaces: list[bool] = []
     rows: list[tuple[int, ...]] = []
     key = cache(lambda value: 0 if value == "_" else vocab.strings.add(value))
-    morph = cache(vocab.morphology.add)
 
     def add_space(gap: str, head: int, is_start: int) -> None:
         """As in spaCy's own pipelines, whitespace other than one space is a token that hangs on its neighbour."""
